@@ -1,0 +1,37 @@
+"""Facial expression recognition for service robots. This API needs neither ROS nor torch."""
+
+import os
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fer_ros.core.errors import InputError
+    from fer_ros.core.labels import LABELS
+    from fer_ros.core.types import Box, Face
+    from fer_ros.methods.loading import load_model
+    from fer_ros.perception.pipeline import Pipeline, analyze_image
+
+__all__ = ["LABELS", "Box", "Face", "InputError", "Pipeline", "analyze_image", "load_model"]
+
+# ONNX Runtime's Linux builds report usage to Microsoft unless this is set before they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+# Finds the generated fer_ros.msg when the source tree comes first on the path.
+__path__ = extend_path(__path__, __name__)
+
+_HOMES = {
+    "LABELS": "core.labels",
+    "Box": "core.types",
+    "Face": "core.types",
+    "InputError": "core.errors",
+    "Pipeline": "perception.pipeline",
+    "analyze_image": "perception.pipeline",
+    "load_model": "methods.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on use, so that a subscriber of fer_ros.msg needs none of our dependencies.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fer_ros' has no attribute {name!r}")
+    return getattr(import_module(f"fer_ros.{_HOMES[name]}"), name)

@@ -1,0 +1,36 @@
+"""Writing a file whole or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fer_ros.core.errors import InputError
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path now, before the work that it would waste."""
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder is read-only")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path of the same name, which becomes `path` if the block succeeds."""
+    check_writable(path)
+    with TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+        scratch = Path(folder) / path.name
+        yield scratch
+        scratch.replace(path)
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the inputs, or an existing file in an input folder."""
+    for path in inputs:
+        if output.exists() and output.resolve().is_relative_to(path.resolve()):
+            raise InputError(f"will not overwrite {output}: it is among the inputs")

@@ -1,0 +1,70 @@
+"""From a picture to a model's input. Training and inference both go through here."""
+
+import math
+from dataclasses import dataclass
+from typing import cast
+
+import cv2
+import numpy as np
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.settings import Settings, setting
+from fer_ros.core.types import Box, Floats, Pixels
+
+_CHANNEL_MEAN = np.full((1, 3), 1 / 3, np.float32)
+
+
+def cut_square(
+    image: Pixels, centre: tuple[float, float], side: float, size: int, roll: float = 0.0
+) -> Pixels:
+    """Resample a square, turned by `roll` radians, to size×size. Edges repeat beyond the image."""
+    # warpAffine cannot average areas, so sample a multiple of the size and shrink that.
+    # Without it, sensor noise and fine texture alias into the crop.
+    sampled = size * min(max(round(side / size), 1), 4)
+    cos, sin = math.cos(roll) * side / sampled, math.sin(roll) * side / sampled
+    middle = (sampled - 1) / 2
+    x, y = centre[0] - 0.5, centre[1] - 0.5  # OpenCV puts a pixel's centre at a whole number.
+    to_image = np.array(
+        [[cos, -sin, x - middle * (cos - sin)], [sin, cos, y - middle * (sin + cos)]]
+    )
+    square = cv2.warpAffine(
+        image,
+        to_image,
+        (sampled, sampled),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    if sampled != size:
+        square = cv2.resize(square, (size, size), interpolation=cv2.INTER_AREA)
+    return cast(Pixels, square)
+
+
+@dataclass(frozen=True)
+class Preprocessing(Settings):
+    """How a model wants its faces. Every model file holds one."""
+
+    size: int = setting(48, "Side of a crop in pixels.", (16, 256))
+    scale: float = setting(0.9, "Side of a crop over the face box's long side.", (0.5, 2.0))
+    shift: float = setting(0.0, "The crop's centre below the box's, in long sides.", (-0.5, 0.5))
+    grey: str = setting("mean", "How colour becomes grey.", choices=("mean",))
+    contrast: str = setting("standardise", "How a crop is scaled.", choices=("standardise",))
+
+    def crop(self, bgr: Pixels, box: Box, roll: float = 0.0) -> Pixels:
+        """Cut an upright grey face, framed as the training data is."""
+        long_side = max(box.width, box.height)
+        drop = self.shift * long_side
+        centre = box.centre[0] - drop * math.sin(roll), box.centre[1] + drop * math.cos(roll)
+        colour = cut_square(bgr, centre, long_side * self.scale, self.size, roll)
+        return cast(Pixels, cv2.transform(colour, _CHANNEL_MEAN))
+
+    def normalise(self, crops: Pixels) -> Floats:
+        """N×size×size crops to N×1×size×size inputs, each of mean 0 and deviation near 1."""
+        crops = np.asarray(crops)
+        if crops.dtype != np.uint8 or crops.shape[1:] != (self.size, self.size):
+            raise InputError(
+                f"crops must be N×{self.size}×{self.size} uint8, not {crops.shape} {crops.dtype}"
+            )
+        inputs = crops[:, None].astype(np.float32)
+        inputs -= inputs.mean((2, 3), keepdims=True)
+        inputs /= inputs.std((2, 3), keepdims=True) + 1  # One grey level keeps a flat crop finite.
+        return inputs

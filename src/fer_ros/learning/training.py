@@ -1,0 +1,122 @@
+"""The training loop, which resumes exactly from a checkpoint."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.files import replacing
+from fer_ros.core.labels import LABELS
+from fer_ros.core.preprocessing import Preprocessing
+from fer_ros.core.types import Pixels
+from fer_ros.learning.augmentation import augment
+from fer_ros.learning.dataset import Samples
+from fer_ros.learning.network import ExpressionNetwork
+from fer_ros.learning.settings import TrainingSettings
+
+_WARM_UP_SHARE = 0.03
+
+
+class Trainer:
+    """Fits an `ExpressionNetwork` to vote distributions, on a GPU where there is one."""
+
+    def __init__(
+        self, samples: Samples, preprocessing: Preprocessing, settings: TrainingSettings
+    ) -> None:
+        self._samples = samples
+        self._preprocessing = preprocessing
+        self._settings = settings
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        torch.set_num_threads(settings.threads)
+        torch.manual_seed(settings.seed)
+        self.network = ExpressionNetwork(len(LABELS))
+        self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        parameters = list(self.network.parameters())
+        groups: list[dict[str, Any]] = [
+            {"params": [each for each in parameters if each.ndim > 1]},
+            {"params": [each for each in parameters if each.ndim == 1], "weight_decay": 0},
+        ]
+        self._optimiser = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
+        # What a checkpoint must share with this run. The two left out do not shape the weights.
+        self._run = {**asdict(settings), "data": samples.digest()}
+        del self._run["balance"], self._run["threads"]
+
+    def fit(self, validation: Samples, checkpoint: Path) -> None:
+        """Train to the last epoch, saving to `checkpoint` and starting from it if it exists."""
+        epochs = self._settings.epochs
+        for epoch in range(self._resume(checkpoint) if checkpoint.exists() else 0, epochs):
+            loss = self._train_epoch(epoch)
+            self._save(checkpoint, epoch + 1)
+            right = self.logits(validation.crops).argmax(1).numpy() == validation.labels
+            print(
+                f"epoch {epoch + 1}/{epochs}: loss {loss:.3f}, validation {right.mean():.1%}",
+                flush=True,
+            )
+
+    @torch.no_grad()
+    def logits(self, crops: Pixels) -> Tensor:
+        self.network.eval()
+        batches = np.array_split(crops, math.ceil(len(crops) / 256))
+        return torch.cat([self.network(self._inputs(batch)).cpu() for batch in batches])
+
+    def _inputs(self, crops: Pixels) -> Tensor:
+        inputs = torch.from_numpy(self._preprocessing.normalise(crops))
+        return inputs.to(self._device, memory_format=torch.channels_last)
+
+    def _train_epoch(self, epoch: int) -> float:
+        # Seeding each epoch afresh makes a resumed run equal to an unbroken one.
+        random = np.random.default_rng([self._settings.seed, epoch])
+        torch.manual_seed(int(random.integers(2**31)))
+        steps = max(len(self._samples) // self._settings.batch_size, 1)
+        batches = np.array_split(random.permutation(len(self._samples)), steps)
+        self.network.train()
+        total = 0.0
+        for step, batch in enumerate(
+            tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=None)
+        ):
+            self._set_learning_rate((epoch + (step + 1) / steps) / self._settings.epochs)
+            logits = self.network(self._inputs(augment(self._samples.crops[batch], random)))
+            targets = torch.from_numpy(self._samples.targets[batch]).to(self._device)
+            loss = nn.functional.cross_entropy(logits, targets)
+            self._optimiser.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            self._optimiser.step()
+            total += loss.item()
+        return total / steps
+
+    def _set_learning_rate(self, progress: float) -> None:
+        shape = min(progress / _WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
+        for group in self._optimiser.param_groups:
+            group["lr"] = self._settings.learning_rate * shape
+
+    def _save(self, checkpoint: Path, epochs_done: int) -> None:
+        state = {
+            "run": self._run,
+            "epochs_done": epochs_done,
+            "network": self.network.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+        }
+        with replacing(checkpoint) as scratch:
+            torch.save(state, scratch)
+
+    def _resume(self, checkpoint: Path) -> int:
+        try:
+            state: dict[str, Any] = torch.load(checkpoint, self._device, weights_only=True)
+            changed = [name for name, value in self._run.items() if state["run"][name] != value]
+            self.network.load_state_dict(state["network"])
+            self._optimiser.load_state_dict(state["optimiser"])
+        except Exception as error:  # Damage surfaces as almost any kind of error.
+            raise InputError(f"{checkpoint} is damaged; delete it to start again") from error
+        if changed:
+            raise InputError(
+                f"{checkpoint} is from a run with other {', '.join(changed)}; "
+                "repeat that run's command to resume it, or delete the file"
+            )
+        print(f"resuming after epoch {state['epochs_done']}", flush=True)
+        return int(state["epochs_done"])

@@ -1,0 +1,138 @@
+"""From frames to faces with expressions."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fer_ros.core.clock import StreamClock
+from fer_ros.core.images import check_bgr
+from fer_ros.core.labels import LABELS, NEGATIVE, POSITIVE
+from fer_ros.core.types import Event, Face, Floats, Pixels
+from fer_ros.methods.loading import load_model, predict_all_labels
+from fer_ros.methods.protocol import Model
+from fer_ros.perception.detection import Detector
+from fer_ros.perception.mtcnn import Mtcnn
+from fer_ros.perception.settings import PipelineSettings
+from fer_ros.perception.smoothing import Smoother
+from fer_ros.perception.tracking import Track, Tracker
+
+_SIGNS = {POSITIVE: 1, NEGATIVE: -1}
+
+
+class Pipeline:
+    """Finds, follows and reads the faces of one stream.
+
+    `model` is a loaded model or a path. The keywords are those of `PipelineSettings`.
+    After each `process`, `events` lists who appeared, changed or left in that frame.
+    """
+
+    def __init__(self, model: Model | str | Path | None = None, **settings: Any) -> None:
+        if isinstance(model, str | Path):
+            settings["model"], model = str(model), None
+        self.settings = PipelineSettings.from_mapping(settings)
+        self.model = model or load_model(self.settings.model, self.settings.threads)
+        self.events: list[Event] = []
+        self._tracker = Tracker(_detector(self.settings), self.settings)
+        self._clock = StreamClock()
+        self._smoothers: dict[int, Smoother] = {}
+        self._last_seen: dict[int, Face] = {}
+
+    def configure(self, settings: PipelineSettings) -> None:
+        """Change settings mid-stream and keep the ids. If it raises, nothing has changed."""
+        if (settings.model, settings.threads) != (self.settings.model, self.settings.threads):
+            self.model = load_model(settings.model, settings.threads)
+        self._tracker.detector = _detector(settings)
+        self._tracker.settings = self.settings = settings
+
+    def process(self, bgr: Pixels, stamp: float) -> list[Face]:
+        """The faces visible in an H×W×3 uint8 frame, by id. `stamp` is in seconds."""
+        check_bgr(bgr)
+        bgr = np.ascontiguousarray(bgr)  # Or OpenCV would copy the frame for every crop.
+        now, restarted = self._clock.tick(stamp)
+        self.events = []
+        if restarted:
+            self._tracker.reset()
+            self._forget_all_but([])
+        tracks = self._tracker.update(bgr, now)
+        self._forget_all_but(tracks)
+
+        visible = [track for track in tracks if track.visible]
+        faces = []
+        for track, scores in zip(visible, self._classify(bgr, visible), strict=True):
+            if track.id in self._smoothers:
+                self._smoothers[track.id].update(scores, now, self.settings)
+            else:
+                self._smoothers[track.id] = Smoother(scores, now)
+            faces.append(self._describe(track, self._smoothers[track.id], bgr))
+            self._remember(faces[-1])
+        return faces
+
+    def analyze(self, bgr: Pixels) -> list[Face]:
+        """The faces in a still, largest first. It neither uses nor changes the stream's history."""
+        check_bgr(bgr)
+        bgr = np.ascontiguousarray(bgr)
+        tracks = Tracker(self._tracker.detector, self.settings).update(bgr, 0.0)
+        return [
+            self._describe(track, Smoother(scores, 0.0), bgr)
+            for track, scores in zip(tracks, self._classify(bgr, tracks), strict=True)
+        ]
+
+    def reset(self) -> None:
+        """Start again as if new. `events` then lists everyone as having left."""
+        self.events = []
+        self._clock.reset()
+        self._forget_all_but([])
+
+    def _classify(self, bgr: Pixels, tracks: list[Track]) -> Floats:
+        crop = self.model.preprocessing.crop
+        crops = [crop(bgr, track.detection.box, track.detection.roll) for track in tracks]
+        if not crops:
+            return np.empty((0, len(LABELS)), np.float32)
+        return predict_all_labels(self.model, np.stack(crops))
+
+    def _describe(self, track: Track, reading: Smoother, bgr: Pixels) -> Face:
+        scores = reading.scores.tolist()
+        polarities = [self.settings.polarity(label) for label in LABELS]
+        return Face(
+            id=track.id,
+            box=track.detection.box.within(bgr.shape[1], bgr.shape[0]),
+            landmarks=tuple((x, y) for x, y in track.detection.landmarks.tolist()),
+            detection_score=track.detection.score,
+            label=LABELS[reading.label],
+            confidence=scores[reading.label],
+            scores=tuple(scores),
+            polarity=polarities[reading.label],
+            valence=sum(
+                _SIGNS.get(polarity, 0) * score
+                for polarity, score in zip(polarities, scores, strict=True)
+            ),
+        )
+
+    def _remember(self, face: Face) -> None:
+        before = self._last_seen.get(face.id)
+        if before is None:
+            self.events.append(Event("appeared", face))
+        elif before.label != face.label:
+            self.events.append(Event("changed", face, before.label))
+        self._last_seen[face.id] = face
+
+    def _forget_all_but(self, tracks: list[Track]) -> None:
+        for gone in sorted(self._last_seen.keys() - {track.id for track in tracks}):
+            self.events.append(Event("left", self._last_seen.pop(gone)))
+            del self._smoothers[gone]
+
+
+def _detector(settings: PipelineSettings) -> Detector:
+    return Mtcnn(settings.min_face_size, settings.detection_threshold, settings.threads)
+
+
+@cache
+def _default_pipeline() -> Pipeline:
+    return Pipeline()
+
+
+def analyze_image(bgr: Pixels) -> list[Face]:
+    """The faces in one H×W×3 uint8 picture, largest first, with the default settings."""
+    return _default_pipeline().analyze(bgr)

@@ -1,0 +1,48 @@
+"""The settings of a `Pipeline`."""
+
+from dataclasses import dataclass
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.labels import LABELS, NEGATIVE, NEUTRAL, POSITIVE
+from fer_ros.core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class PipelineSettings(Settings):
+    model: str = setting("", "Path of a model file. Empty means the shipped model.")
+    threads: int = setting(1, "CPU threads for inference.", (1, 64))
+    min_face_size: int = setting(
+        40, "Smallest face to look for, in pixels. Halving it makes a scan 4× dearer.", (20, 2000)
+    )
+    max_faces: int = setting(64, "Most faces in one frame; the largest are taken up.", (1, 256))
+    detection_threshold: float = setting(0.9, "Score that a new face needs.", (0.0, 1.0))
+    follow_threshold: float = setting(0.5, "Score that a known face needs.", (0.0, 1.0))
+    scan_period: float = setting(
+        0.25, "Seconds between scans for new faces. 0 scans every frame.", (0.0, 10.0)
+    )
+    forget_after: float = setting(1.5, "Seconds for which a hidden face keeps its id.", (0.0, 60.0))
+    smoothing: float = setting(
+        0.15, "Time constant of the scores, in seconds. 0 turns all smoothing off.", (0.0, 10.0)
+    )
+    switch_margin: float = setting(
+        0.15, "Lead in score that another label needs to replace the current one.", (0.0, 0.9)
+    )
+    switch_hold: float = setting(0.12, "Seconds for which it must keep that lead.", (0.0, 10.0))
+    positive_labels: tuple[str, ...] = setting(
+        ("happy", "surprised"), "Labels of positive polarity.", choices=LABELS
+    )
+    negative_labels: tuple[str, ...] = setting(
+        ("angry", "disgusted", "scared", "sad"),
+        "Labels of negative polarity. The rest are neutral.",
+        choices=LABELS,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if both := sorted(set(self.positive_labels) & set(self.negative_labels)):
+            raise InputError(f"{both[0]} is in both positive_labels and negative_labels")
+
+    def polarity(self, label: str) -> str:
+        if label in self.positive_labels:
+            return POSITIVE
+        return NEGATIVE if label in self.negative_labels else NEUTRAL

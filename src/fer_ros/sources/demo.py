@@ -1,0 +1,71 @@
+"""A rendered scene: two public-domain portraits that come, change places and go."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import cast
+
+import cv2
+import numpy as np
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.images import decode_compressed
+from fer_ros.core.types import NANOSECONDS, Frame, Pixels
+from fer_ros.sources.protocol import Frames
+
+_WIDTH, _HEIGHT = 640, 480
+_SECONDS = 10
+_PORTRAITS = {
+    "astronaut": ("skimage", "data/astronaut.png", np.s_[0:300, 100:350]),
+    "hopper": ("matplotlib", "mpl-data/sample_data/grace_hopper.jpg", np.s_[0:540, 35:485]),
+}
+# Key frames of each card: the seconds, and at those its centre's x and its height.
+_PATHS = {
+    "astronaut": (
+        (0, 1.5, 4, 5, 6.5, 7.5),
+        (130, 180, 190, 150, 140, -120),
+        (250, 350, 360, 240, 240, 240),
+    ),
+    "hopper": (
+        (1.5, 2.5, 4, 5, 8, 10),
+        (760, 500, 490, 450, 380, 350),
+        (200, 200, 210, 350, 380, 380),
+    ),
+}
+
+
+def portrait(name: str) -> Pixels:
+    """NASA's photo of Eileen Collins ("astronaut") or the US Navy's of Grace Hopper ("hopper")."""
+    package, file, head_and_shoulders = _PORTRAITS[name]
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise InputError("the demo's portraits come with scikit-image and matplotlib; install both")
+    picture = decode_compressed((Path(spec.origin).parent / file).read_bytes())
+    return cast(
+        Pixels, cv2.resize(picture[head_and_shoulders], (250, 300), interpolation=cv2.INTER_AREA)
+    )
+
+
+class DemoScene:
+    live = False
+    fps = 30.0
+    length: int | None = round(_SECONDS * fps)
+
+    def __init__(self) -> None:
+        self._cards = {name: portrait(name) for name in _PATHS}
+        shades = np.linspace((70, 55, 45), (130, 115, 100), _HEIGHT).astype(np.uint8)
+        self._wall = np.repeat(shades[:, None], _WIDTH, 1)
+
+    def frames(self) -> Frames:
+        for index in range(round(_SECONDS * self.fps)):
+            yield Frame(self.render(index / self.fps), round(index * NANOSECONDS / self.fps))
+
+    def render(self, seconds: float) -> Pixels:
+        scene = self._wall.copy()
+        for name, card in self._cards.items():
+            times, xs, heights = _PATHS[name]
+            x, height = np.interp(seconds, times, xs), np.interp(seconds, times, heights)
+            centre = (card.shape[1] / 2, card.shape[0] / 2)
+            move = cv2.getRotationMatrix2D(centre, 3 * np.sin(x / 40), float(height) / len(card))
+            move[:, 2] += x - centre[0], _HEIGHT / 2 + 8 * np.sin(2 * seconds) - centre[1]
+            cv2.warpAffine(card, move, (_WIDTH, _HEIGHT), scene, borderMode=cv2.BORDER_TRANSPARENT)
+        return scene

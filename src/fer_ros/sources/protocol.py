@@ -1,0 +1,23 @@
+"""What every source of frames offers."""
+
+from collections.abc import Generator
+from typing import Protocol
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.types import Frame
+
+Frames = Generator[Frame, None, None]
+
+
+class DeviceUnavailableError(InputError):
+    """A camera is absent, busy or silent. Trying again later may work."""
+
+
+class Source(Protocol):
+    live: bool
+    fps: float
+    length: int | None  # Frames, where that is known beforehand.
+
+    def frames(self) -> Frames:
+        """Yield frames from the start. Closing the generator releases the file or device."""
+        ...

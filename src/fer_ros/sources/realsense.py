@@ -1,0 +1,153 @@
+"""A RealSense camera, or a recording of one, through pyrealsense2."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.images import RawImage, decode_raw
+from fer_ros.core.types import Frame, Intrinsics
+from fer_ros.sources.protocol import DeviceUnavailableError, Frames
+from fer_ros.sources.settings import SourceSettings
+
+try:
+    import pyrealsense2 as rs
+except ImportError as error:
+    raise InputError(
+        f"a RealSense needs pyrealsense2 (pip) and libusb-1.0-0 (apt): {error}"
+    ) from error
+
+_STALL_MS = 2500
+_POLL_MS = 200
+
+
+class RealSenseCamera:
+    live = True
+    length: int | None = None
+
+    def __init__(self, settings: SourceSettings, context: Any = None) -> None:
+        self._settings = settings
+        self._context = context
+        self.fps: float = settings.fps
+
+    def frames(self) -> Frames:
+        try:
+            pipeline = self._start()
+            try:
+                while (waited := pipeline.try_wait_for_frames(_STALL_MS))[0]:
+                    if colour := waited[1].get_color_frame():
+                        yield _frame(colour, time.time_ns())
+            finally:
+                pipeline.stop()
+        except RuntimeError as error:
+            raise DeviceUnavailableError(f"the RealSense failed: {error}") from error
+        raise DeviceUnavailableError("the RealSense stopped sending frames")
+
+    def _start(self) -> Any:
+        settings = self._settings
+        context = self._context or rs.context()
+        # With no device, pipeline.start() would block for 15 s.
+        device = self._choose(list(context.query_devices()))
+        config = rs.config()
+        config.enable_device(device.get_info(rs.camera_info.serial_number))
+        mode = (settings.width, settings.height, settings.fps)
+        _check_mode(device, mode)
+        config.enable_stream(rs.stream.color, *mode[:2], rs.format.rgb8, settings.fps)
+        pipeline = rs.pipeline(context)
+        pipeline.start(config)
+        return pipeline
+
+    def _choose(self, devices: list[Any]) -> Any:
+        by_serial = {device.get_info(rs.camera_info.serial_number): device for device in devices}
+        if not by_serial:
+            raise DeviceUnavailableError("no camera: no RealSense is connected")
+        # realsense2_camera's users write a leading underscore to keep a serial number a string.
+        serial = self._settings.serial_number.removeprefix("_") or next(iter(by_serial))
+        if serial not in by_serial:
+            raise DeviceUnavailableError(
+                f"no camera: no RealSense has serial number {serial}; found {', '.join(by_serial)}"
+            )
+        return by_serial[serial]
+
+
+class RealSenseRecording:
+    live = False
+    length: int | None = None
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        pipeline, profile = self._start()
+        self.fps: float = profile.get_stream(rs.stream.color).fps()
+        pipeline.stop()
+
+    def frames(self) -> Frames:
+        pipeline, profile = self._start()
+        playback = profile.get_device().as_playback()
+        last_number = None
+        try:
+            while True:
+                arrived, frameset = pipeline.try_wait_for_frames(_POLL_MS)
+                if not arrived:
+                    if playback.current_status() == rs.playback_status.stopped:
+                        return
+                # Playback repeats a colour frame when another stream moves on.
+                elif (colour := frameset.get_color_frame()) and colour.frame_number != last_number:
+                    last_number = colour.frame_number
+                    yield _frame(colour, round(colour.timestamp * 1000) * 1000)
+        except (RuntimeError, InputError) as error:
+            raise InputError(f"cannot play {self._path}: {error}") from error
+        finally:
+            pipeline.stop()
+
+    def _start(self) -> tuple[Any, Any]:
+        config = rs.config()
+        pipeline = rs.pipeline()
+        try:
+            config.enable_device_from_file(str(self._path), repeat_playback=False)
+            config.enable_stream(rs.stream.color)
+            # In real time, playback drops the frames that a slow reader misses.
+            config.resolve(pipeline).get_device().as_playback().set_real_time(False)
+            profile = pipeline.start(config)
+        except RuntimeError as error:
+            raise InputError(f"cannot play colour from {self._path}: {error}") from error
+        return pipeline, profile
+
+
+def _check_mode(device: Any, mode: tuple[int, int, int]) -> None:
+    modes = {
+        (video.width(), video.height(), video.fps())
+        for sensor in device.query_sensors()
+        for profile in sensor.get_stream_profiles()
+        if (profile.stream_type(), profile.format()) == (rs.stream.color, rs.format.rgb8)
+        for video in [profile.as_video_stream_profile()]
+    }
+    if mode not in modes:
+        usb_type = rs.camera_info.usb_type_descriptor
+        usb = device.get_info(usb_type) if device.supports(usb_type) else "of unknown type"
+        asked, *offered = (
+            f"{width}x{height}@{fps}" for width, height, fps in (mode, *sorted(modes))
+        )
+        # Not final: on USB 2 the same camera offers fewer modes, and replugging mends that.
+        raise DeviceUnavailableError(
+            f"the RealSense has no colour mode {asked} on USB {usb}; it has {', '.join(offered)}"
+        )
+
+
+def _frame(colour: Any, stamp_ns: int) -> Frame:
+    lens = colour.profile.as_video_stream_profile().intrinsics
+    fisheye = lens.model == rs.distortion.kannala_brandt4
+    intrinsics = Intrinsics(
+        lens.fx,
+        lens.fy,
+        lens.ppx,
+        lens.ppy,
+        "equidistant" if fisheye else "plumb_bob",
+        tuple(lens.coeffs[: 4 if fisheye else 5]),
+    )
+    # A copy, because librealsense reuses a small pool of buffers.
+    data = np.asanyarray(colour.get_data()).tobytes()
+    encoding = colour.profile.format().name
+    image = RawImage(colour.height, colour.width, encoding, 0, colour.stride_in_bytes, data)
+    return Frame(decode_raw(image), stamp_ns, intrinsics)

@@ -1,0 +1,19 @@
+"""The settings that choose a source and its mode."""
+
+from dataclasses import dataclass
+
+from fer_ros.core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class SourceSettings(Settings):
+    source: str = setting(
+        "realsense",
+        "`realsense`, a webcam's number or `/dev` path, `demo`, or the path of a video, an image, "
+        "a folder of images, a bag or a RealSense recording.",
+    )
+    serial_number: str = setting("", "Which RealSense. Empty means the first one found.")
+    width: int = setting(640, "Image width asked of a RealSense or webcam.", (16, 8192))
+    height: int = setting(480, "Image height asked of a RealSense or webcam.", (16, 8192))
+    fps: int = setting(30, "Frame rate of a RealSense, a webcam or a folder of images.", (1, 300))
+    bag_topic: str = setting("", "A bag's image topic. Empty means its one colour topic.")

@@ -1,0 +1,89 @@
+# Every parameter's default. Copy what you change into a file of your own.
+
+/**/camera:
+  ros__parameters:
+    # `realsense`, a webcam's number or `/dev` path, `demo`, or the path of a video, an image, a folder of images, a bag or a RealSense recording.
+    source: "realsense"
+    # Which RealSense. Empty means the first one found.
+    serial_number: ""
+    # Image width asked of a RealSense or webcam. (16 to 8192)
+    width: 640
+    # Image height asked of a RealSense or webcam. (16 to 8192)
+    height: 480
+    # Frame rate of a RealSense, a webcam or a folder of images. (1 to 300)
+    fps: 30
+    # A bag's image topic. Empty means its one colour topic.
+    bag_topic: ""
+    # Configure and activate at start. Turn it off under a lifecycle manager.
+    autostart: true
+    # The images' frame. A bag's images keep their own.
+    frame_id: "camera_color_optical_frame"
+    # Start a file again at its end, instead of exiting.
+    loop: false
+    # A file's playing speed. 0 is as fast as possible. (0.0 to 100.0)
+    rate: 1.0
+    # Hold a file's next frame until the last one has its results.
+    lock_step: false
+    # Subscribers to `expression` that a file waits for before it starts. (0 to 100)
+    listeners: 0
+    # Publish a file's stamps on `/clock`.
+    publish_clock: false
+
+/**/perception:
+  ros__parameters:
+    # Path of a model file. Empty means the shipped model.
+    model: ""
+    # CPU threads for inference. (1 to 64)
+    threads: 1
+    # Smallest face to look for, in pixels. Halving it makes a scan 4× dearer. (20 to 2000)
+    min_face_size: 40
+    # Most faces in one frame; the largest are taken up. (1 to 256)
+    max_faces: 64
+    # Score that a new face needs. (0.0 to 1.0)
+    detection_threshold: 0.9
+    # Score that a known face needs. (0.0 to 1.0)
+    follow_threshold: 0.5
+    # Seconds between scans for new faces. 0 scans every frame. (0.0 to 10.0)
+    scan_period: 0.25
+    # Seconds for which a hidden face keeps its id. (0.0 to 60.0)
+    forget_after: 1.5
+    # Time constant of the scores, in seconds. 0 turns all smoothing off. (0.0 to 10.0)
+    smoothing: 0.15
+    # Lead in score that another label needs to replace the current one. (0.0 to 0.9)
+    switch_margin: 0.15
+    # Seconds for which it must keep that lead. (0.0 to 10.0)
+    switch_hold: 0.12
+    # Labels of positive polarity.
+    positive_labels: ["happy", "surprised"]
+    # Labels of negative polarity. The rest are neutral.
+    negative_labels: ["angry", "disgusted", "scared", "sad"]
+    # Configure and activate at start. Turn it off under a lifecycle manager.
+    autostart: true
+
+/**/interaction:
+  ros__parameters:
+    # Path of the rule table. Empty means `config/responses.yaml`.
+    rules: ""
+    # Seconds of an expression before it is answered, unless its rule says. (0.0 to 600.0)
+    dwell: 1.0
+    # Seconds before a rule answers one person again, unless it says. (0.0 to 86400.0)
+    cooldown: 5.0
+    # Seconds without an answered expression before it counts as over. (0.0 to 600.0)
+    release: 1.5
+    # Confidence that a label needs to count. (0.0 to 1.0)
+    min_confidence: 0.3
+    # How much larger another face must be to draw the attention. (0.0 to 10.0)
+    attention_margin: 0.2
+    # Seconds for which it must be so, or the attended face be hidden. (0.0 to 60.0)
+    attention_hold: 0.6
+    # Time constant of the attended person's valence, in seconds. (0.01 to 600.0)
+    valence_window: 2.0
+    # Configure and activate at start. Turn it off under a lifecycle manager.
+    autostart: true
+
+/**/recorder:
+  ros__parameters:
+    # Configure and activate at start. Turn it off under a lifecycle manager.
+    autostart: true
+    # The new bag's folder. It must not exist.
+    output: ""

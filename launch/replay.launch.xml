@@ -1,0 +1,34 @@
+<?xml version="1.0"?>
+<!-- Plays a bag or video through the nodes, then ends. Takes perception.launch.xml's arguments too. -->
+<launch>
+  <arg name="bag" description="A rosbag2, a RealSense recording or a video."/>
+  <arg name="bag_topic" default="" description="The bag's image topic, where it has several."/>
+  <arg name="record" default="" description="Record the results to this new bag."/>
+  <arg name="lock_step" default="true" description="Skip no frame, so that every run gives the same results."/>
+  <arg name="rate" default="1.0" description="Playing speed. 0 is as fast as possible."/>
+  <arg name="loop" default="false" description="Start again at the end."/>
+  <arg name="listeners" default="$(if $(equals $(var record) '') 1 2)"
+       description="Subscribers to expression to wait for: interaction, the recorder, and any of yours."/>
+  <arg name="use_sim_time" default="true" description="Publish the bag's stamps on /clock, and follow it."/>
+
+  <include file="$(find-pkg-share fer_ros)/launch/perception.launch.xml"/>
+
+  <node pkg="fer_ros" exec="recorder_node" name="recorder" namespace="$(var namespace)" output="screen" on_exit="shutdown"
+        unless="$(equals $(var record) '')">
+    <param name="output" value="$(var record)" type="str"/>
+    <param name="use_sim_time" value="$(var use_sim_time)"/>
+  </node>
+
+  <node pkg="fer_ros" exec="camera_node" name="camera" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+    <param from="$(var params_file)"/>
+    <param name="source" value="$(var bag)" type="str"/>
+    <param name="$(if $(equals $(var bag_topic) '') unset bag_topic)" value="$(var bag_topic)" type="str"/>
+    <param name="lock_step" value="$(var lock_step)"/>
+    <param name="rate" value="$(var rate)"/>
+    <param name="loop" value="$(var loop)"/>
+    <param name="listeners" value="$(var listeners)"/>
+    <param name="publish_clock" value="$(var use_sim_time)"/>
+    <param name="use_sim_time" value="$(var use_sim_time)"/>
+    <remap from="camera/camera/color/image_raw" to="$(var image_topic)"/>
+  </node>
+</launch>

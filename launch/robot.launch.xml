@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<!-- The whole robot: camera, perception and interaction. Takes perception.launch.xml's arguments too. -->
+<launch>
+  <arg name="source" default="" description="realsense, a webcam's number, demo or a file, in place of the one in params_file."/>
+  <arg name="serial_number" default="" description="Which RealSense, in place of the one in params_file."/>
+
+  <include file="$(find-pkg-share fer_ros)/launch/perception.launch.xml"/>
+
+  <node pkg="fer_ros" exec="camera_node" name="camera" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+    <param from="$(var params_file)"/>
+    <param name="$(if $(equals $(var source) '') unset source)" value="$(var source)" type="str"/>
+    <param name="$(if $(equals $(var serial_number) '') unset serial_number)" value="$(var serial_number)" type="str"/>
+    <param name="use_sim_time" value="$(var use_sim_time)"/>
+    <remap from="camera/camera/color/image_raw" to="$(var image_topic)"/>
+  </node>
+</launch>

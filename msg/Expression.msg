@@ -1,0 +1,27 @@
+string ANGRY=angry
+string DISGUSTED=disgusted
+string SCARED=scared
+string HAPPY=happy
+string SAD=sad
+string SURPRISED=surprised
+string NEUTRAL=neutral
+
+string POSITIVE=positive
+string NEGATIVE=negative
+
+Face face
+
+# One of the seven labels above. It is steadied, so another score may briefly be higher.
+string label
+
+# The label's score.
+float32 confidence
+
+# One per label, in the order above. They sum to 1.
+float32[7] scores
+
+# POSITIVE, NEGATIVE or NEUTRAL: the group that the label is in.
+string polarity
+
+# The positive labels' scores less the negative labels', from -1 to 1.
+float32 valence

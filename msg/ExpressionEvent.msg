@@ -1,0 +1,15 @@
+string APPEARED=appeared
+string CHANGED=changed
+string LEFT=left
+
+# Of the image in which it was noticed.
+std_msgs/Header header
+
+# APPEARED, CHANGED or LEFT.
+string kind
+
+# For LEFT, as last seen.
+Expression expression
+
+# Set for CHANGED.
+string previous_label

@@ -1,0 +1,37 @@
+"""The `fer-ros` command. Each subcommand imports its heavy libraries only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from fer_ros.cli import analyze, demo, evaluate, run, train
+from fer_ros.cli.reporting import exit_status
+
+_COMMANDS = {"demo": demo, "run": run, "analyze": analyze, "train": train, "evaluate": evaluate}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="fer-ros", description="Facial expression recognition for robots.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_Parser)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(execute=module.execute)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    ours = list(sys.argv[1:] if arguments is None else arguments)
+    split = ours.index("--ros-args") if "--ros-args" in ours else len(ours)
+    parser = build_parser()
+    options = parser.parse_args(ours[:split])
+    options.ros_arguments = ours[split:]
+    if options.ros_arguments and options.execute is not run.execute:
+        parser.error("only `fer-ros run` takes --ros-args")
+    return exit_status("fer-ros", lambda: options.execute(options))

@@ -1,0 +1,35 @@
+"""How every executable ends: an exit status, and one line if the user is at fault."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+from fer_ros.core.errors import InputError
+
+_ROS = "ROS 2: source a workspace with fer_ros built in it, or pip install '.[ros]' in the checkout"
+_TRAINING = "the training extra: pip install '.[train]' in the checkout"
+_INSTALL_HINTS = {
+    **dict.fromkeys(("rclpy", "sensor_msgs", "fer_ros.msg"), _ROS),
+    **dict.fromkeys(("torch", "onnxscript"), _TRAINING),
+}
+
+
+def exit_status(program: str, job: Callable[[], None]) -> int:
+    # As an exception, SIGTERM too lets half-written files be removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        job()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # As in `| head`. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except ModuleNotFoundError as error:
+        hint = _INSTALL_HINTS.get(error.name or "", f"the Python package {error.name}")
+        print(f"{program}: this needs {hint}", file=sys.stderr)
+    except (InputError, OSError) as error:
+        print(f"{program}: {error}", file=sys.stderr)
+    else:
+        return 0
+    return 1

@@ -1,0 +1,39 @@
+"""Run the camera, perception and interaction nodes without the ros2 command."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from fer_ros.cli.flags import add_flags, given
+from fer_ros.core.resources import shared_file
+from fer_ros.core.yaml_file import read_yaml_tree
+from fer_ros.nodes.settings import CameraSettings, InteractionNodeSettings, PerceptionSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "`--source topic` starts no camera. ROS arguments follow `--ros-args`."
+    add_flags(parser, CameraSettings, ("source", "loop", "lock_step", "rate", "bag_topic"))
+    add_flags(parser, PerceptionSettings, ("model",))
+    add_flags(parser, InteractionNodeSettings, ("rules",))
+    parser.add_argument("--params-file", type=Path, metavar="FILE", help="A ROS parameter file.")
+    parser.add_argument("--record", metavar="DIR", help="Record the results to this new bag.")
+
+
+def execute(options: argparse.Namespace) -> None:
+    nodes: dict[str, dict[str, Any]] = {
+        "perception": given(options, PerceptionSettings),
+        "interaction": given(options, InteractionNodeSettings),
+        "console": {},
+    }
+    if options.record:
+        nodes["recorder"] = {"output": options.record}
+    if getattr(options, "source", "") != "topic":
+        nodes["camera"] = given(options, CameraSettings)
+    arguments = ["--ros-args", "--params-file", str(shared_file("config/fer_ros.yaml"))]
+    if options.params_file:
+        read_yaml_tree(options.params_file)  # Its errors are clearer than rcl's.
+        arguments += ["--params-file", str(options.params_file)]
+
+    from fer_ros.nodes.running import run_nodes
+
+    run_nodes(nodes, arguments + options.ros_arguments)

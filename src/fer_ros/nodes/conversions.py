@@ -1,0 +1,105 @@
+"""Between our values and ROS messages."""
+
+import array
+
+import cv2
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point32
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import ColorRGBA, Header
+
+from fer_ros import msg
+from fer_ros.core.types import NANOSECONDS, Box, Event, Face, Frame, Pixels
+from fer_ros.interaction.policy import Response
+
+
+def to_time(stamp_ns: int) -> Time:
+    sec, nanosec = divmod(stamp_ns, NANOSECONDS)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def nanoseconds(header: Header) -> int:
+    return int(header.stamp.sec * NANOSECONDS + header.stamp.nanosec)
+
+
+def seconds(header: Header) -> float:
+    return nanoseconds(header) / NANOSECONDS
+
+
+def to_image(bgr: Pixels, header: Header) -> Image:
+    height, width = bgr.shape[:2]
+    # rclpy takes an array.array as it is, but checks bytes one by one.
+    data = array.array("B")
+    data.frombytes(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB).data.cast("B"))
+    return Image(
+        header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=data
+    )
+
+
+def to_camera_info(frame: Frame, header: Header) -> CameraInfo:
+    """With no calibration the matrices stay zero, which is how ROS says so."""
+    info = CameraInfo(header=header, height=frame.bgr.shape[0], width=frame.bgr.shape[1])
+    if lens := frame.intrinsics:
+        projection = np.array([[lens.fx, 0, lens.cx, 0], [0, lens.fy, lens.cy, 0], [0, 0, 1, 0]])
+        info.k, info.r, info.p = projection[:, :3].ravel(), np.eye(3).ravel(), projection.ravel()
+        info.distortion_model, info.d = lens.distortion_model, list(lens.distortion)
+    return info
+
+
+def to_expression(face: Face) -> msg.Expression:
+    return msg.Expression(
+        face=msg.Face(
+            id=face.id,
+            box=msg.Box(**face.box._asdict()),
+            landmarks=[Point32(x=x, y=y) for x, y in face.landmarks],
+            detection_score=face.detection_score,
+        ),
+        label=face.label,
+        confidence=face.confidence,
+        scores=np.array(face.scores, np.float32),
+        polarity=face.polarity,
+        valence=float(face.valence),
+    )
+
+
+def from_expression(expression: msg.Expression) -> Face:
+    face, box = expression.face, expression.face.box
+    return Face(
+        id=face.id,
+        box=Box(box.x, box.y, box.width, box.height),
+        landmarks=tuple((point.x, point.y) for point in face.landmarks),
+        detection_score=face.detection_score,
+        label=expression.label,
+        confidence=expression.confidence,
+        scores=tuple(expression.scores.tolist()),
+        polarity=expression.polarity,
+        valence=expression.valence,
+    )
+
+
+def to_event(event: Event, header: Header) -> msg.ExpressionEvent:
+    return msg.ExpressionEvent(
+        header=header,
+        kind=event.kind,
+        expression=to_expression(event.face),
+        previous_label=event.previous_label,
+    )
+
+
+def to_response(response: Response, header: Header) -> msg.Response:
+    rule, face = response.rule, response.face
+    light = ColorRGBA()
+    if rule.light:
+        light.r, light.g, light.b, light.a = *rule.light, 1.0
+    return msg.Response(
+        header=header,
+        face_id=face.id,
+        speech=rule.speech,
+        gesture=rule.gesture,
+        light=light,
+        rule=rule.name,
+        label=face.label,
+        polarity=face.polarity,
+        reason=response.reason,
+    )

@@ -1,0 +1,176 @@
+"""What our nodes share: the lifecycle, and parameters that are checked before they change."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSPolicyKind
+from rclpy.qos_overriding_options import QoSOverridingOptions
+
+from fer_ros.core.errors import InputError
+from fer_ros.nodes.matching import MatchingSubscription
+from fer_ros.nodes.parameters import declare_settings
+from fer_ros.nodes.rendezvous import offer_view
+from fer_ros.nodes.settings import NodeSettings
+
+S = TypeVar("S", bound=NodeSettings)
+
+RESULT_DEPTH = 10
+_REMATCH_PERIOD = 0.25
+_OVERRIDABLE = QoSOverridingOptions(
+    (
+        QoSPolicyKind.HISTORY,
+        QoSPolicyKind.DEPTH,
+        QoSPolicyKind.RELIABILITY,
+        QoSPolicyKind.DURABILITY,
+    )
+)
+
+
+class ManagedNode(LifecycleNode, Generic[S]):
+    """A lifecycle node that fills in five steps: `load`, `advertise`, `start`, `stop`, `unload`.
+
+    A node never exits by itself. It sets `finished` or `failure`, and whoever spins it acts.
+    """
+
+    def __init__(self, name: str, kind: type[S], **options: Any) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
+        self.finished = False
+        self.failure: Exception | None = None
+        self.configured = self.active = False
+        self.settings = declare_settings(self, kind)
+        self.add_on_set_parameters_callback(self._on_set_parameters)
+        offer_view(self)
+        self._refusal: Exception | None = None
+        self._undo_configure: list[Callable[[], object]] = []
+        self._undo_activate: list[Callable[[], object]] = []
+        self._inputs: list[MatchingSubscription] = []
+        self._bringing_up = False
+
+    def load(self, settings: S) -> None:
+        """Take up settings, on configuring and whenever they change. Raising changes nothing."""
+
+    def advertise(self) -> None:
+        """Create the publishers."""
+
+    def start(self) -> None:
+        """Begin to take input."""
+
+    def stop(self) -> None:
+        """Stop taking input, while the publishers still work."""
+
+    def unload(self) -> None:
+        """Let go of what `load` took up."""
+
+    def publisher(self, kind: type, topic: str, qos: Any = RESULT_DEPTH) -> Any:
+        """A publisher that lasts until cleanup, and whose QoS parameters can override."""
+        try:
+            made = self.create_lifecycle_publisher(
+                kind, topic, qos, qos_overriding_options=_OVERRIDABLE
+            )
+        except (RuntimeError, ValueError, TypeError, InvalidTopicNameException) as error:
+            raise InputError(f"cannot publish {topic}: {error}") from error
+        self._undo_configure.append(lambda: self.destroy_lifecycle_publisher(made))
+        return made
+
+    def subscribe(
+        self, kind: type, topic: str, callback: Callable[[Any], None], depth: int = RESULT_DEPTH
+    ) -> MatchingSubscription:
+        """Subscribe until deactivation, with the reliability that the publishers offer."""
+        made = MatchingSubscription(self, kind, topic, callback, depth)
+        if not self._inputs:
+            self.every(_REMATCH_PERIOD, self._rematch)
+        self._inputs.append(made)
+        self._undo_activate.append(lambda: self._inputs.pop().close())
+        return made
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+        """Call back until deactivation, on the steady clock, which `/clock` cannot pause."""
+        made = self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._undo_activate.append(lambda: self.destroy_timer(made))
+
+    def bring_up(self) -> None:
+        """Configure and activate, or raise why not."""
+        self._bringing_up = True
+        try:
+            for transition in (self.trigger_configure, self.trigger_activate):
+                if transition() != TransitionCallbackReturn.SUCCESS:
+                    raise self._refusal or RuntimeError(f"{transition.__name__} failed")
+        finally:
+            self._bringing_up = False
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self.load(self.settings)
+            self.configured = True
+            self.advertise()
+        except Exception as error:
+            self.on_cleanup(state)
+            return self._refuse(error)
+        return super().on_configure(state)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        super().on_activate(state)
+        try:
+            self.start()
+        except Exception as error:
+            _undo(self._undo_activate)
+            super().on_deactivate(state)
+            return self._refuse(error)
+        self.active = True
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        if self.active:
+            self.active = False
+            self.stop()
+        _undo(self._undo_activate)
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        _undo(self._undo_configure)
+        if self.configured:
+            self.configured = False
+            self.unload()
+        return super().on_cleanup(state)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.on_deactivate(state)
+        return self.on_cleanup(state)
+
+    def destroy_node(self) -> None:
+        self.on_shutdown(LifecycleState("shuttingdown", 0))
+        super().destroy_node()
+
+    def _rematch(self) -> None:
+        for subscription in self._inputs:
+            subscription.rematch()
+
+    def _refuse(self, error: Exception) -> TransitionCallbackReturn:
+        # rclpy swallows an exception from a transition without a word.
+        self._refusal = error
+        if not self._bringing_up:
+            self.get_logger().error(str(error))
+        return TransitionCallbackReturn.FAILURE
+
+    def _on_set_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        declared = self.settings.declared()
+        changes = {each.name: each.value for each in parameters if each.name in declared}
+        try:
+            settings = replace(self.settings, **changes)
+            if self.configured and changes:
+                self.load(settings)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
+
+
+def _undo(steps: list[Callable[[], object]]) -> None:
+    while steps:
+        steps.pop()()

@@ -1,0 +1,55 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+
+import fer_ros
+from fer_ros.nodes.environment import stay_on_this_machine
+from fer_ros.sources.video import silence_decoders
+
+# Before anything starts ROS. Child processes inherit it.
+stay_on_this_machine()
+silence_decoders()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("FER_ROS_DATA"):
+        pytest.skip("FER_ROS_DATA does not name the folder of real faces")
+    return Path(os.environ["FER_ROS_DATA"]).resolve()
+
+
+@pytest.fixture
+def pipeline():
+    return fer_ros.Pipeline()
+
+
+@pytest.fixture(scope="session")
+def rs():
+    try:
+        import pyrealsense2
+    except ImportError as error:
+        if os.environ.get("CI") and find_spec("pyrealsense2"):
+            raise
+        pytest.skip(f"pyrealsense2 does not load: {error}")
+    return pyrealsense2
+
+
+@pytest.fixture(scope="session")
+def ros():
+    import rclpy
+
+    rclpy.init(args=[])
+    yield
+    rclpy.shutdown()
+
+
+@pytest.fixture
+def graph(ros, tmp_path):
+    from graph import Graph
+
+    made = Graph(f"/test_{uuid4().hex[:8]}", tmp_path)
+    yield made
+    made.close()

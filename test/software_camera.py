@@ -1,0 +1,57 @@
+"""A librealsense software device: the real library, with frames that we make."""
+
+import time
+
+import numpy as np
+
+WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 615.0
+SERIAL = "012345678901"
+
+
+class SoftwareCamera:
+    def __init__(self, rs):
+        self.rs = rs
+        self.device = rs.software_device()
+        self.device.register_info(rs.camera_info.serial_number, SERIAL)
+        self.device.register_info(rs.camera_info.usb_type_descriptor, "2.1")
+        self.colour = self._add("RGB Camera", rs.stream.color, rs.format.rgb8, 3)
+        self._sent = []  # librealsense does not copy the pixels.
+
+    def _add(self, name, kind, pixel_format, pixel_bytes):
+        lens = self.rs.intrinsics()
+        lens.width, lens.height, lens.ppx, lens.ppy = WIDTH, HEIGHT, WIDTH / 2, HEIGHT / 2
+        lens.fx = lens.fy = FOCAL_LENGTH
+        lens.model, lens.coeffs = self.rs.distortion.brown_conrady, [0.0] * 5
+        stream = self.rs.video_stream()
+        stream.type, stream.fmt, stream.bpp, stream.uid = kind, pixel_format, pixel_bytes, int(kind)
+        stream.width, stream.height, stream.fps, stream.intrinsics = WIDTH, HEIGHT, 30, lens
+        sensor = self.device.add_sensor(name)
+        return sensor, sensor.add_video_stream(stream, True)
+
+    def send(self, index, bgr):
+        self._send(self.colour, index, np.ascontiguousarray(bgr[..., ::-1]))
+
+    def _send(self, stream, index, pixels):
+        sensor, profile = stream
+        frame = self.rs.software_video_frame()
+        frame.pixels, frame.stride, frame.bpp = pixels, pixels.strides[0], pixels.strides[1]
+        frame.timestamp, frame.frame_number = 1000 + index * 1000 / 30, index + 1
+        frame.domain = self.rs.timestamp_domain.hardware_clock
+        frame.profile = profile.as_video_stream_profile()
+        self._sent.append(pixels)
+        sensor.on_video_frame(frame)
+
+
+def record(rs, path, frames):
+    camera = SoftwareCamera(rs)
+    recorder = rs.recorder(str(path), camera.device)
+    sensor, profile = camera.colour
+    sensor.open(profile)
+    sensor.start(lambda _: None)
+    for index, frame in enumerate(frames):
+        camera.send(index, frame)
+        time.sleep(1 / 30)
+    sensor.stop()
+    sensor.close()
+    del recorder
+    return path

@@ -1,0 +1,176 @@
+"""Lifecycle, parameters and bad input, on real nodes."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from commands import command, refusal, succeeds
+from graph import image
+from rcl_interfaces.srv import DescribeParameters, GetParameters
+from scenes import scene, smile, stamp_ns, write_video
+from sensor_msgs.msg import Image
+
+from fer_ros import msg
+from fer_ros.core import topics
+from fer_ros.nodes import environment
+from fer_ros.nodes.conversions import nanoseconds
+from fer_ros.nodes.settings import NODE_SETTINGS
+
+
+def test_every_parameter_is_described_and_bounded(graph):
+    graph.run("--source", 87)
+    for name in ("camera", "perception", "interaction"):
+        assert graph.state(name) == "active"
+        names = list(NODE_SETTINGS[name].declared())
+        described = graph.call(DescribeParameters, f"{name}/describe_parameters", names=names)
+        assert [each.name for each in described.descriptors] == names
+        for each in described.descriptors:
+            assert each.description
+            if each.type in (2, 3):
+                assert each.integer_range or each.floating_point_range
+
+
+def test_a_manager_can_drive_the_lifecycle_with_a_face_in_view(graph):
+    events = graph.collect(msg.ExpressionEvent, topics.EVENTS)
+    process = graph.start("perception", autostart=False, model="absent.fer")
+    show = graph.camera()
+    assert graph.state("perception") == "unconfigured"
+    assert not graph.transition("perception", "configure")
+    assert "absent.fer" in process.output
+    assert graph.set("perception", model="").successful
+    for _ in range(2):
+        assert graph.transition("perception", "configure")
+        assert graph.transition("perception", "activate")
+        assert show(smile()).expressions[0].face.id == 1
+        assert graph.transition("perception", "deactivate")
+        graph.until(lambda: show.publisher.get_subscription_count() == 0)
+        assert graph.transition("perception", "cleanup")
+    assert [event.kind for event in events] == ["appeared", "left"] * 2
+    assert process.interrupt() == 0
+
+
+def test_the_newest_frame_wins(graph):
+    results = graph.collect(msg.ExpressionArray, topics.EXPRESSIONS)
+    graph.start("perception", scan_period=0, min_face_size=20)
+    show = graph.camera(qos=100)
+    show(smile())
+    for message in [image(smile(), index) for index in range(100, 160)]:
+        show.publisher.publish(message)
+    graph.until(lambda: results and nanoseconds(results[-1].header) == stamp_ns(159))
+    assert len(results) < 40
+
+
+def test_annotated_frames_go_to_a_subscriber(graph):
+    graph.start("perception")
+    annotated, show = graph.collect(Image, topics.ANNOTATED_IMAGE, 1), graph.camera()
+    graph.until(lambda: show(smile()) and annotated)
+    assert (annotated[0].width, annotated[0].header.frame_id) == (640, "test_optical_frame")
+    assert annotated[0].data != image(smile(), 0).data
+
+
+def test_qos_can_be_overridden(graph):
+    topic = f"{graph.namespace}/expression"
+    graph.start("perception", **{f"qos_overrides.{topic}.publisher.reliability": "best_effort"})
+    (publisher,) = graph.until(lambda: graph.node.get_publishers_info_by_topic(topic))
+    assert publisher.qos_profile.reliability.name == "BEST_EFFORT"
+
+
+def test_run_puts_flags_over_the_users_file_over_the_defaults(graph, tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("/**:\n  ros__parameters: {dwell: 3, rules: absent.yaml}")
+    rules = tmp_path / "rules.yaml"
+    rules.write_text("rules: [{label: sad, speech: oh}]")
+    graph.run("--source", "topic", "--params-file", file, "--rules", rules)
+    names = ["dwell", "rules", "cooldown"]
+    dwell, path, cooldown = graph.call(
+        GetParameters, "interaction/get_parameters", names=names
+    ).values
+    assert (dwell.double_value, path.string_value, cooldown.double_value) == (3, str(rules), 5)
+    assert graph.camera()(scene()).expressions == []
+    assert ("camera", graph.namespace) not in graph.node.get_node_names_and_namespaces()
+
+
+@pytest.mark.parametrize("source", ["realsense", "87"])
+def test_with_no_camera_the_node_says_so_and_stays(graph, source, request):
+    if source == "realsense":
+        request.getfixturevalue("rs")
+    camera = graph.start("camera", source=source, serial_number="none")
+    graph.until(lambda: "no camera" in camera.output)
+    assert graph.state("camera") == "active"
+    assert camera.interrupt() == 0
+
+
+@pytest.mark.parametrize(
+    ("node", "parameter", "complaint"),
+    [
+        ("camera", "source:=absent.mp4", "absent.mp4 does not exist"),
+        ("camera", "fps:=0", "fps must be from 1 to 300"),
+        ("camera", "loop:=perhaps", "loop must be true or false"),
+        ("camera", "loop", "bad ROS arguments"),
+        ("perception", "model:=absent.fer", "cannot read model"),
+        ("perception", "positive_labels:=[glad]", "not 'glad'"),
+        ("interaction", "rules:=absent.yaml", "cannot read absent.yaml"),
+        ("interaction", "use_sim_time:=3", "use_sim_time"),
+        ("interaction", "qos_overrides./expression/speech.publisher.reliability:=x", "speech"),
+        ("recorder", "output:=.", "already exists"),
+    ],
+)
+def test_a_bad_parameter_ends_the_node_with_one_line(node, parameter, complaint):
+    assert complaint in refusal("--ros-args", "-p", parameter, executable=f"{node}_node")
+
+
+@pytest.mark.parametrize("text", ["a: [", "camera:\n  loop: true"])
+def test_a_broken_parameter_file_is_one_line(tmp_path, text):
+    (tmp_path / "mine.yaml").write_text(text)
+    assert "mine.yaml" in refusal("run", "--params-file", tmp_path / "mine.yaml")
+
+
+def test_a_file_that_breaks_midway_fails_the_run_and_leaves_no_bag(tmp_path):
+    video = write_video(tmp_path / "cut.avi", [smile()] * 60)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 3])
+    assert "cut short" in refusal("run", "--source", video, "--rate", 0)
+    assert "absent" in refusal("run", "--source", "absent.mp4", "--record", tmp_path / "bag")
+    assert not (tmp_path / "bag").exists()
+
+
+def test_a_users_profile_is_kept(monkeypatch):
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", "mine.xml")
+    environment.use_image_profile()
+    assert "FASTRTPS_DEFAULT_PROFILES_FILE" not in os.environ
+
+
+def test_the_demo_prints_expressions_and_responses_and_ends(tmp_path):
+    output = succeeds("demo", cwd=tmp_path)
+    assert "face 1 appeared: happy" in output
+    assert re.findall(r"response to face (\d)", output) == ["1", "2"]
+    assert "face 1 left" in output
+    assert list(tmp_path.iterdir()) == []
+
+
+def packets_sent(*line):
+    """Run in a new network namespace whose only way out is a cable that ends inside it."""
+    script = """
+        set -e
+        mount -t tmpfs tmpfs /dev/shm
+        echo 1 > /proc/sys/net/ipv6/conf/default/disable_ipv6 || true
+        ip link add out type veth peer name end
+        ip address add 192.0.2.1/24 dev out
+        for link in lo out end; do ip link set $link up; done
+        ip route add default dev out
+        "$@" > /dev/null
+        awk '/out:/ {print $11}' /proc/net/dev
+    """
+    exposed = {**os.environ, "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
+    line = ["unshare", "--net", "--mount", "sh", "-c", script, "sh", *line]
+    return int(subprocess.check_output(line, env=exposed, timeout=120))
+
+
+def test_the_demo_sends_nothing_beyond_loopback(tmp_path):
+    if not shutil.which("ip") or subprocess.call(["unshare", "--net", "true"]):
+        pytest.skip("making a network namespace needs root and iproute2")
+    video = write_video(tmp_path / "clip.avi", [smile()])
+    assert packets_sent(*command("fer-ros", "run", "--source", video)) > 0
+    assert packets_sent(*command("fer-ros", "demo")) == 0

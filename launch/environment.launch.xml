@@ -4,9 +4,9 @@
 <launch>
   <let name="user_profile" value="$(env FASTRTPS_DEFAULT_PROFILES_FILE '')$(env FASTDDS_DEFAULT_PROFILES_FILE '')"/>
   <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(find-pkg-share fer_ros)/config/fastdds.xml"
-           if="$(equals $(var user_profile) '')"/>
+           if="$(equals _$(var user_profile) _)"/>
   <set_env name="FASTDDS_DEFAULT_PROFILES_FILE" value="$(find-pkg-share fer_ros)/config/fastdds.xml"
-           if="$(equals $(var user_profile) '')"/>
+           if="$(equals _$(var user_profile) _)"/>
 
   <!-- Lets glibc reuse image-sized buffers instead of mapping new pages for every frame. -->
   <set_env name="MALLOC_MMAP_THRESHOLD_" value="$(env MALLOC_MMAP_THRESHOLD_ 33554432)"/>

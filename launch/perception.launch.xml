@@ -10,17 +10,18 @@
 
   <include file="$(find-pkg-share fer_ros)/launch/environment.launch.xml"/>
 
-  <!-- A param cannot have a condition, so an empty argument goes to the ignored name "unset". -->
+  <!-- A param cannot have a condition, so an empty argument goes to the ignored name "unset".
+       The underscores are there because `equals` cannot take an empty literal. -->
   <node pkg="fer_ros" exec="perception_node" name="perception" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param from="$(var params_file)"/>
-    <param name="$(if $(equals $(var model) '') unset model)" value="$(var model)" type="str"/>
+    <param name="$(if $(equals _$(var model) _) unset model)" value="$(var model)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <remap from="camera/camera/color/image_raw" to="$(var image_topic)"/>
   </node>
 
   <node pkg="fer_ros" exec="interaction_node" name="interaction" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param from="$(var params_file)"/>
-    <param name="$(if $(equals $(var rules) '') unset rules)" value="$(var rules)" type="str"/>
+    <param name="$(if $(equals _$(var rules) _) unset rules)" value="$(var rules)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
   </node>
 </launch>

@@ -7,14 +7,14 @@
   <arg name="lock_step" default="true" description="Skip no frame, so that every run gives the same results."/>
   <arg name="rate" default="1.0" description="Playing speed. 0 is as fast as possible."/>
   <arg name="loop" default="false" description="Start again at the end."/>
-  <arg name="listeners" default="$(if $(equals $(var record) '') 1 2)"
+  <arg name="listeners" default="$(if $(equals _$(var record) _) 1 2)"
        description="Subscribers to expression to wait for: interaction, the recorder, and any of yours."/>
   <arg name="use_sim_time" default="true" description="Publish the bag's stamps on /clock, and follow it."/>
 
   <include file="$(find-pkg-share fer_ros)/launch/perception.launch.xml"/>
 
   <node pkg="fer_ros" exec="recorder_node" name="recorder" namespace="$(var namespace)" output="screen" on_exit="shutdown"
-        unless="$(equals $(var record) '')">
+        unless="$(equals _$(var record) _)">
     <param name="output" value="$(var record)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
   </node>
@@ -22,7 +22,7 @@
   <node pkg="fer_ros" exec="camera_node" name="camera" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param from="$(var params_file)"/>
     <param name="source" value="$(var bag)" type="str"/>
-    <param name="$(if $(equals $(var bag_topic) '') unset bag_topic)" value="$(var bag_topic)" type="str"/>
+    <param name="$(if $(equals _$(var bag_topic) _) unset bag_topic)" value="$(var bag_topic)" type="str"/>
     <param name="lock_step" value="$(var lock_step)"/>
     <param name="rate" value="$(var rate)"/>
     <param name="loop" value="$(var loop)"/>

@@ -8,8 +8,8 @@
 
   <node pkg="fer_ros" exec="camera_node" name="camera" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param from="$(var params_file)"/>
-    <param name="$(if $(equals $(var source) '') unset source)" value="$(var source)" type="str"/>
-    <param name="$(if $(equals $(var serial_number) '') unset serial_number)" value="$(var serial_number)" type="str"/>
+    <param name="$(if $(equals _$(var source) _) unset source)" value="$(var source)" type="str"/>
+    <param name="$(if $(equals _$(var serial_number) _) unset serial_number)" value="$(var serial_number)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <remap from="camera/camera/color/image_raw" to="$(var image_topic)"/>
   </node>

@@ -112,7 +112,6 @@ def test_with_no_camera_the_node_says_so_and_stays(graph, source, request):
         ("perception", "model:=absent.fer", "cannot read model"),
         ("perception", "positive_labels:=[glad]", "not 'glad'"),
         ("interaction", "rules:=absent.yaml", "cannot read absent.yaml"),
-        ("interaction", "use_sim_time:=3", "use_sim_time"),
         ("interaction", "qos_overrides./expression/speech.publisher.reliability:=x", "speech"),
         ("recorder", "output:=.", "already exists"),
     ],

@@ -1,5 +1,6 @@
 """How every executable ends: an exit status, and one line if the user is at fault."""
 
+import io
 import os
 import signal
 import sys
@@ -18,6 +19,8 @@ _INSTALL_HINTS = {
 def exit_status(program: str, job: Callable[[], None]) -> int:
     # As an exception, SIGTERM too lets half-written files be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A rule's speech may not fit the locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         job()
     except KeyboardInterrupt:

@@ -120,10 +120,17 @@ def test_a_bad_parameter_ends_the_node_with_one_line(node, parameter, complaint)
     assert complaint in refusal("--ros-args", "-p", parameter, executable=f"{node}_node")
 
 
-@pytest.mark.parametrize("text", ["a: [", "camera:\n  loop: true"])
-def test_a_broken_parameter_file_is_one_line(tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("a: [", "mine.yaml, line 1"),
+        ("camera:\n  loop: true", "mine.yaml"),
+        ("/**/interaction:\n  ros__parameters: {dwell: '2.5'}", "dwell must be a number"),
+    ],
+)
+def test_a_broken_parameter_file_is_one_line(tmp_path, text, complaint):
     (tmp_path / "mine.yaml").write_text(text)
-    assert "mine.yaml" in refusal("run", "--params-file", tmp_path / "mine.yaml")
+    assert complaint in refusal("run", "--params-file", tmp_path / "mine.yaml")
 
 
 def test_a_file_that_breaks_midway_fails_the_run_and_leaves_no_bag(tmp_path):

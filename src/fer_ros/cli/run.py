@@ -29,11 +29,10 @@ def execute(options: argparse.Namespace) -> None:
         nodes["recorder"] = {"output": options.record}
     if getattr(options, "source", "") != "topic":
         nodes["camera"] = given(options, CameraSettings)
-    arguments = ["--ros-args", "--params-file", str(shared_file("config/fer_ros.yaml"))]
-    if options.params_file:
-        read_yaml_tree(options.params_file)  # Its errors are clearer than rcl's.
-        arguments += ["--params-file", str(options.params_file)]
+    # Never both files: given one name with two types, rcl can keep the earlier value.
+    file = options.params_file or shared_file("config/fer_ros.yaml")
+    read_yaml_tree(file)  # Its errors are clearer than rcl's.
 
     from fer_ros.nodes.running import run_nodes
 
-    run_nodes(nodes, arguments + options.ros_arguments)
+    run_nodes(nodes, ["--ros-args", "--params-file", str(file), *options.ros_arguments])

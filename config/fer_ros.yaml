@@ -48,11 +48,11 @@
     # Seconds for which a hidden face keeps its id. (0.0 to 60.0)
     forget_after: 1.5
     # Time constant of the scores, in seconds. 0 turns all smoothing off. (0.0 to 10.0)
-    smoothing: 0.15
+    smoothing: 0.1
     # Lead in score that another label needs to replace the current one. (0.0 to 0.9)
-    switch_margin: 0.15
+    switch_margin: 0.1
     # Seconds for which it must keep that lead. (0.0 to 10.0)
-    switch_hold: 0.12
+    switch_hold: 0.15
     # Labels of positive polarity.
     positive_labels: ["happy", "surprised"]
     # Labels of negative polarity. The rest are neutral.

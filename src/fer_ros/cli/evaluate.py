@@ -35,7 +35,9 @@ def execute(options: argparse.Namespace) -> None:
     samples = {**dataset.splits, "validation": validation}[options.split].decided()
     if len(samples) == 0:
         raise InputError(f"{options.dataset} has no {options.split} images with a clear label")
-    unseen = ~samples.copies_of(training)
+    unseen = ~samples.copies_of(
+        training if options.split == "validation" else dataset.splits["train"]
+    )
 
     print(f"{dataset.name}, {options.split} split: {len(samples)} images")
     results = {}

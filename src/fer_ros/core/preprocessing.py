@@ -45,7 +45,7 @@ class Preprocessing(Settings):
 
     size: int = setting(48, "Side of a crop in pixels.", (16, 256))
     scale: float = setting(0.9, "Side of a crop over the face box's long side.", (0.5, 2.0))
-    shift: float = setting(0.0, "The crop's centre below the box's, in long sides.", (-0.5, 0.5))
+    shift: float = setting(0.06, "The crop's centre below the box's, in long sides.", (-0.5, 0.5))
     grey: str = setting("mean", "How colour becomes grey.", choices=("mean",))
     contrast: str = setting("standardise", "How a crop is scaled.", choices=("standardise",))
 

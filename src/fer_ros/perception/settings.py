@@ -22,12 +22,12 @@ class PipelineSettings(Settings):
     )
     forget_after: float = setting(1.5, "Seconds for which a hidden face keeps its id.", (0.0, 60.0))
     smoothing: float = setting(
-        0.15, "Time constant of the scores, in seconds. 0 turns all smoothing off.", (0.0, 10.0)
+        0.1, "Time constant of the scores, in seconds. 0 turns all smoothing off.", (0.0, 10.0)
     )
     switch_margin: float = setting(
-        0.15, "Lead in score that another label needs to replace the current one.", (0.0, 0.9)
+        0.1, "Lead in score that another label needs to replace the current one.", (0.0, 0.9)
     )
-    switch_hold: float = setting(0.12, "Seconds for which it must keep that lead.", (0.0, 10.0))
+    switch_hold: float = setting(0.15, "Seconds for which it must keep that lead.", (0.0, 10.0))
     positive_labels: tuple[str, ...] = setting(
         ("happy", "surprised"), "Labels of positive polarity.", choices=LABELS
     )

@@ -5,16 +5,26 @@ import time
 import numpy as np
 
 WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 615.0
+BASELINE = 0.015  # Metres by which the colour sensor lies left of the depth sensor.
+DEPTH_UNIT = 0.0005  # Not a millimetre, so that the conversion is tested.
 SERIAL = "012345678901"
 
 
 class SoftwareCamera:
-    def __init__(self, rs):
+    def __init__(self, rs, with_depth):
         self.rs = rs
         self.device = rs.software_device()
         self.device.register_info(rs.camera_info.serial_number, SERIAL)
         self.device.register_info(rs.camera_info.usb_type_descriptor, "2.1")
         self.colour = self._add("RGB Camera", rs.stream.color, rs.format.rgb8, 3)
+        self.streams = [self.colour]
+        if with_depth:
+            self.depth = self._add("Stereo Module", rs.stream.depth, rs.format.z16, 2)
+            self.depth[0].add_read_only_option(rs.option.depth_units, DEPTH_UNIT)
+            offset = rs.extrinsics()
+            offset.rotation, offset.translation = np.eye(3).ravel().tolist(), [BASELINE, 0, 0]
+            self.depth[1].register_extrinsics_to(self.colour[1], offset)
+            self.streams.append(self.depth)
         self._sent = []  # librealsense does not copy the pixels.
 
     def _add(self, name, kind, pixel_format, pixel_bytes):
@@ -28,7 +38,9 @@ class SoftwareCamera:
         sensor = self.device.add_sensor(name)
         return sensor, sensor.add_video_stream(stream, True)
 
-    def send(self, index, bgr):
+    def send(self, index, bgr, millimetres):
+        if millimetres is not None:
+            self._send(self.depth, index, (millimetres / 1000 / DEPTH_UNIT).astype(np.uint16))
         self._send(self.colour, index, np.ascontiguousarray(bgr[..., ::-1]))
 
     def _send(self, stream, index, pixels):
@@ -38,20 +50,22 @@ class SoftwareCamera:
         frame.timestamp, frame.frame_number = 1000 + index * 1000 / 30, index + 1
         frame.domain = self.rs.timestamp_domain.hardware_clock
         frame.profile = profile.as_video_stream_profile()
+        frame.depth_units = DEPTH_UNIT
         self._sent.append(pixels)
         sensor.on_video_frame(frame)
 
 
-def record(rs, path, frames):
-    camera = SoftwareCamera(rs)
+def record(rs, path, frames, millimetres=None):
+    camera = SoftwareCamera(rs, millimetres is not None)
     recorder = rs.recorder(str(path), camera.device)
-    sensor, profile = camera.colour
-    sensor.open(profile)
-    sensor.start(lambda _: None)
+    for sensor, profile in camera.streams:
+        sensor.open(profile)
+        sensor.start(lambda _: None)
     for index, frame in enumerate(frames):
-        camera.send(index, frame)
+        camera.send(index, frame, millimetres)
         time.sleep(1 / 30)
-    sensor.stop()
-    sensor.close()
+    for sensor, _ in camera.streams:
+        sensor.stop()
+        sensor.close()
     del recorder
     return path

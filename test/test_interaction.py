@@ -94,6 +94,37 @@ def test_attention_goes_to_the_largest_face_and_does_not_hop():
     assert answers((2, far), (3, far, face("happy", id=2, size=150)))[1] == (3.6, 2, "positive")
 
 
+def at(metres, label, id, size=100):
+    return replace(face(label, id, size), position=metres and (0, 0, metres))
+
+
+def test_with_depth_attention_goes_to_the_nearest_in_range():
+    assert answers((3, at(2, "sad", 1, size=200), at(1, "happy", 2))) == [(1, 2, "positive")]
+    assert answers((3, at(3.2, "happy", 1)), (1.5, at(None, "happy", 1))) == []
+    edge = [(0.7, at(2.95, "happy", 1)), (0.7, at(3.05, "happy", 1))]
+    assert answers(*edge * 10) == [(1, 1, "positive")]
+
+
+def test_with_depth_attention_hops_for_neither_noise_nor_holes():
+    stretches = [
+        (1, at(1.0, "happy", 1), at(1.1, "sad", 2, size=200)),
+        (1, at(1.1, "happy", 1), at(1.0, "sad", 2, size=200)),
+        (1, at(None, "happy", 1), at(1.0, "sad", 2, size=200)),
+    ]
+    assert answers(*stretches * 5) == [(1, 1, "positive")]
+
+
+def test_a_face_too_near_for_depth_is_placed_by_its_size():
+    assert answers((2, at(2, "sad", 1), at(None, "happy", 2, size=400))) == [(1, 2, "positive")]
+
+
+def test_new_rules_do_not_repeat_an_answer():
+    policy = Policy(load_rules(), InteractionSettings())
+    assert sum(bool(policy.update([face("happy")], step / 10)) for step in range(100)) == 1
+    policy.configure(load_rules(), InteractionSettings(dwell=0.5))
+    assert not any(policy.update([face("happy")], step / 10) for step in range(100, 200))
+
+
 def test_polarity_and_valence_are_tracked_over_time():
     policy = Policy(load_rules(), InteractionSettings())
     answers((5, face("happy")), (2, face("sad")), policy=policy)

@@ -88,6 +88,14 @@ def test_stamps_that_never_move_still_find_a_newcomer(pipeline):
     assert len(results[-1]) == 1
 
 
+@pytest.mark.parametrize("zoom", [0.45, 0.7, 1, 1.5, 2.5])
+def test_a_spread_scan_finds_a_newcomer_of_any_size_anywhere(pipeline, zoom):
+    for x in range(130, 520, 32):
+        frames = [scene()] * (1 + x % 5) + [scene(("astronaut", x, 240, zoom))] * 9
+        pipeline.reset()
+        assert len(play(pipeline, frames)[0][-1]) == 1, x
+
+
 def test_polarity_groups_are_a_setting():
     (face,) = fer_ros.Pipeline(positive_labels=[], negative_labels=["happy"]).analyze(smile())
     assert (face.polarity, face.valence) == ("negative", -face.confidence)

@@ -8,11 +8,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fer_ros.core.errors import InputError
     from fer_ros.core.labels import LABELS
-    from fer_ros.core.types import Box, Face
+    from fer_ros.core.types import Box, Face, Intrinsics
     from fer_ros.methods.loading import load_model
+    from fer_ros.perception.depth import Depth
     from fer_ros.perception.pipeline import Pipeline, analyze_image
 
-__all__ = ["LABELS", "Box", "Face", "InputError", "Pipeline", "analyze_image", "load_model"]
+__all__ = [
+    "LABELS",
+    "Box",
+    "Depth",
+    "Face",
+    "InputError",
+    "Intrinsics",
+    "Pipeline",
+    "analyze_image",
+    "load_model",
+]
 
 # ONNX Runtime's Linux builds report usage to Microsoft unless this is set before they load.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -22,8 +33,10 @@ __path__ = extend_path(__path__, __name__)
 _HOMES = {
     "LABELS": "core.labels",
     "Box": "core.types",
+    "Depth": "perception.depth",
     "Face": "core.types",
     "InputError": "core.errors",
+    "Intrinsics": "core.types",
     "Pipeline": "perception.pipeline",
     "analyze_image": "perception.pipeline",
     "load_model": "methods.loading",

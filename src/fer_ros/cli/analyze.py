@@ -9,6 +9,7 @@ from tqdm import tqdm
 from fer_ros.cli.flags import add_flags, given
 from fer_ros.cli.outputs import annotation_writer, record_writer
 from fer_ros.core.files import refuse_overwriting
+from fer_ros.perception.depth import Depth
 from fer_ros.perception.drawing import annotate
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.sources.opening import open_path
@@ -56,7 +57,7 @@ def execute(options: argparse.Namespace) -> None:
                         faces = pipeline.analyze(frame.bgr)
                         write_record(frame.file, 0, 0.0, faces)
                     else:
-                        faces = pipeline.process(frame.bgr, frame.stamp)
+                        faces = pipeline.process(frame.bgr, frame.stamp, Depth.of(frame))
                         write_record(str(path), index, frame.stamp, faces)
                     if write_picture:
                         write_picture(annotate(frame.bgr, faces))

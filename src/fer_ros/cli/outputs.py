@@ -20,7 +20,8 @@ from fer_ros.core.types import Box, Face, Pixels
 RecordWriter = Callable[[str, int, float, list[Face]], None]
 
 _PLAIN_FIELDS = ("detection_score", "label", "confidence", "polarity", "valence")
-_COLUMNS = ("source", "frame", "stamp", "id", *Box._fields, *_PLAIN_FIELDS, *LABELS)
+_POSITION = ("right", "down", "forward")
+_COLUMNS = ("source", "frame", "stamp", "id", *Box._fields, *_PLAIN_FIELDS, *LABELS, *_POSITION)
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 _PICTURES = (".png", ".jpg", ".jpeg")
 
@@ -58,6 +59,7 @@ def _record(face: Face) -> dict[str, Any]:
         },
         "polarity": face.polarity,
         "valence": round(face.valence, 4),
+        "position": face.position and [round(metres, 3) for metres in face.position],
     }
 
 
@@ -79,7 +81,8 @@ def _write_rows(
         table.writerow(place)
     for record in map(_record, faces):
         box = dict(zip(Box._fields, record["box"], strict=True))
-        table.writerow({**place, **record, **box, **record["scores"]})
+        position = dict(zip(_POSITION, record["position"] or (), strict=False))
+        table.writerow({**place, **record, **box, **position, **record["scores"]})
 
 
 @contextmanager

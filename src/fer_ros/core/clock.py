@@ -1,12 +1,18 @@
 """Time as a stream's own stamps tell it."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 from fer_ros.core.errors import InputError
+from fer_ros.core.types import NANOSECONDS
 
+T = TypeVar("T")
+
+MAX_DEPTH_AGE = 0.25  # Seconds between a colour image and a depth image that still go together.
 _REORDERING = 0.2  # Seconds. A stamp further back than this starts the stream again.
 _NOMINAL_PERIOD = 1 / 30
+_WALL_CLOCK = 1e8  # Among stamps above this, a zero is a missing stamp and not the start of a loop.
 
 
 class Tick(NamedTuple):
@@ -28,10 +34,20 @@ class StreamClock:
         if not math.isfinite(stamp):
             raise InputError(f"a stamp must be a finite number of seconds, not {stamp}")
         step = stamp - self._newest
-        if step < -_REORDERING:
+        unset = stamp == 0 and _WALL_CLOCK < self._newest < math.inf
+        if step < -_REORDERING and not unset:
             self._newest, self._now = stamp, 0.0
             return Tick(0.0, restarted=True)
         # Some drivers never set their stamps; time must pass for them too.
         self._now += step if step > 0 else _NOMINAL_PERIOD
         self._newest = max(self._newest, stamp)
         return Tick(self._now, restarted=False)
+
+
+def nearest(stamped: Iterable[tuple[int, T]], stamp_ns: int, within: float) -> T | None:
+    """Of (nanoseconds, item) pairs, the item nearest in time; of equals, the last."""
+    best, least = None, within * NANOSECONDS
+    for item_ns, item in stamped:
+        if abs(item_ns - stamp_ns) <= least:
+            best, least = item, abs(item_ns - stamp_ns)
+    return best

@@ -71,6 +71,7 @@ _LAYOUTS = {
     "8UC3": _Layout(3, 1, None),
 }
 ENCODINGS = tuple(_LAYOUTS)
+_DEPTH_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 
 
 def check_size(width: int, height: int) -> None:
@@ -122,6 +123,13 @@ def decode_raw(message: ImageMessage) -> Pixels:
         raise InputError(
             f"{message.encoding} cannot be {message.width}×{message.height} pixels"
         ) from error
+
+
+def decode_depth(message: ImageMessage) -> np.ndarray[Any, Any]:
+    """H×W uint16 millimetres or float32 metres, with no copy."""
+    if message.encoding not in _DEPTH_TYPES:
+        raise InputError(f"depth must be 16UC1 or 32FC1, not {message.encoding[:40]!r}")
+    return view_pixels(message, _DEPTH_TYPES[message.encoding], 1)[..., 0]
 
 
 def decode_compressed(data: Any) -> Pixels:

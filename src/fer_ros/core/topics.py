@@ -3,13 +3,25 @@
 # As realsense2_camera names them, so that either driver serves.
 COLOUR_IMAGE = "camera/camera/color/image_raw"
 COLOUR_INFO = "camera/camera/color/camera_info"
+DEPTH_IMAGE = "camera/camera/aligned_depth_to_color/image_raw"
+COMPRESSED_SUFFIX = "/compressed"
 
 EXPRESSIONS = "expression"
 FACES = "expression/faces"
 EVENTS = "expression/events"
 ANNOTATED_IMAGE = "expression/image"
+MARKERS = "expression/markers"
+DETECTIONS = "expression/detections"
+ANALYZE_SERVICE = "expression/analyze"
 
 ATTENTION = "expression/attention"
 RESPONSE = "expression/response"
 SPEECH = "expression/speech"
 LIGHT = "expression/light"
+
+DIAGNOSTICS = "/diagnostics"
+
+
+def info_beside(image_topic: str) -> str:
+    """Where, by image_transport's convention, an image topic's CameraInfo is."""
+    return image_topic.removesuffix(COMPRESSED_SUFFIX).rpartition("/")[0] + "/camera_info"

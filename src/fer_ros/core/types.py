@@ -1,6 +1,8 @@
 """The values that flow from a camera to a response."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -46,6 +48,10 @@ class Intrinsics:
     distortion_model: str
     distortion: tuple[float, ...]
 
+    def scaled(self, zoom: float) -> "Intrinsics":
+        cx, cy = ((centre + 0.5) * zoom - 0.5 for centre in (self.cx, self.cy))
+        return replace(self, fx=self.fx * zoom, fy=self.fy * zoom, cx=cx, cy=cy)
+
     @classmethod
     def from_camera_info(cls, info: Any) -> "Intrinsics | None":
         """None for an uncalibrated camera, whose matrix is all zeros."""
@@ -64,6 +70,8 @@ class Frame:
     bgr: Pixels
     stamp_ns: int  # Whole nanoseconds, since a float cannot hold a bag's stamps exactly.
     intrinsics: Intrinsics | None = None
+    depth: NDArray[Any] | None = None  # Aligned to bgr: uint16 millimetres or float32 metres.
+    lens_offset: tuple[float, float, float] = (0, 0, 0)  # Metres forward, left and up in the body.
     frame_id: str = ""
     file: str = ""  # Set for a still, which has a file to itself.
 
@@ -85,6 +93,14 @@ class Face:
     scores: tuple[float, ...]  # In the order of LABELS.
     polarity: str
     valence: float  # The positive labels' scores less the negative labels', from -1 to 1.
+    position: tuple[float, float, float] | None = None  # Metres right, down and forward.
+
+    @property
+    def is_finite(self) -> bool:
+        """Ours always are, but anyone can publish on our topics, and one NaN spoils an average."""
+        parts = (self.box, self.scores, self.position or (), *self.landmarks)
+        numbers = chain((self.detection_score, self.confidence, self.valence), *parts)
+        return all(map(math.isfinite, numbers))
 
 
 @dataclass(frozen=True)

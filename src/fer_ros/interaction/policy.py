@@ -40,14 +40,18 @@ class Policy:
     """Turns each frame's faces into at most one response."""
 
     def __init__(self, rules: Sequence[Rule], settings: InteractionSettings) -> None:
-        # A label says more than a polarity, so its rule comes first.
-        self._rules = sorted(rules, key=lambda rule: rule.condition != "label")
-        self._settings = settings
         self._attention = Attention(settings)
+        self.configure(rules, settings)
         self._clock = StreamClock()
         self.person: Person | None = None
         self.now = 0.0
         self._cooling_until: dict[tuple[int, str], float] = {}
+
+    def configure(self, rules: Sequence[Rule], settings: InteractionSettings) -> None:
+        """Change the rules mid-stream, without answering the same expression again."""
+        # A label says more than a polarity, so its rule comes first.
+        self._rules = sorted(rules, key=lambda rule: rule.condition != "label")
+        self._settings = self._attention.settings = settings
 
     def reset(self) -> None:
         self._clock.reset()
@@ -59,7 +63,7 @@ class Policy:
             self._forget()
         elapsed, self.now = now - self.now, now
 
-        face = self._attention.update([each for each in faces if _is_sound(each)], now)
+        face = self._attention.update([each for each in faces if each.is_finite], now)
         if self.person and self.person.face_id != self._attention.face_id:
             self.person = None
         if face and not self.person:
@@ -118,8 +122,3 @@ class Policy:
 
     def _dwell(self, rule: Rule) -> float:
         return self._settings.dwell if rule.dwell is None else rule.dwell
-
-
-def _is_sound(face: Face) -> bool:
-    """Anyone can publish on our topic, and one NaN would stay in the averages for good."""
-    return all(math.isfinite(number) for number in (*face.box, face.confidence, face.valence))

@@ -21,8 +21,11 @@ class InteractionSettings(Settings):
         1.5, "Seconds without an answered expression before it counts as over.", (0.0, 600.0)
     )
     min_confidence: float = setting(0.3, "Confidence that a label needs to count.", (0.0, 1.0))
+    max_distance: float = setting(
+        3.0, "Metres beyond which a person is ignored, where there is depth.", (0.1, 100.0)
+    )
     attention_margin: float = setting(
-        0.2, "How much larger another face must be to draw the attention.", (0.0, 10.0)
+        0.2, "How much nearer or larger another face must be to draw the attention.", (0.0, 10.0)
     )
     attention_hold: float = setting(
         0.6, "Seconds for which it must be so, or the attended face be hidden.", (0.0, 60.0)

@@ -1,7 +1,7 @@
 """What a face detector gives and does."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,12 +18,7 @@ class Detection:
 
     @property
     def roll(self) -> float:
-        """The head's tilt in radians, clockwise in the image."""
-        left_eye, right_eye, _, left_mouth, right_mouth = self.landmarks
-        # The eye line alone shrinks to noise in profile, so the line down the face votes too.
-        across = right_eye - left_eye
-        down = (left_mouth + right_mouth - left_eye - right_eye) / 2
-        return math.atan2(across[1] - down[0], across[0] + down[1])
+        return roll_of(self.landmarks)
 
     def is_within(self, bgr: Pixels) -> bool:
         """Whether enough of the face is in the picture to read it."""
@@ -36,13 +31,24 @@ class Detection:
 
 
 class Detector(Protocol):
-    def scan(self, bgr: Pixels, known: Sequence[Box] = ()) -> list[Detection]:
-        """Search the whole picture for faces other than the known ones."""
+    scan_parts: int  # A scan divides into this many parts of about equal cost.
+
+    def scan(self, bgr: Pixels, known: Sequence[Box], parts: Collection[int]) -> list[Detection]:
+        """Do some parts of a search of the whole picture for faces other than the known ones."""
         ...
 
     def follow(self, bgr: Pixels, boxes: Sequence[Box]) -> list[Detection]:
         """For each box, the best guess at a face near it, however low its score."""
         ...
+
+
+def roll_of(landmarks: Floats | Sequence[tuple[float, float]]) -> float:
+    """A head's tilt in radians, clockwise in the image."""
+    left_eye, right_eye, _, left_mouth, right_mouth = np.asarray(landmarks)
+    # The eye line alone shrinks to noise in profile, so the line down the face votes too.
+    across = right_eye - left_eye
+    down = (left_mouth + right_mouth - left_eye - right_eye) / 2
+    return math.atan2(across[1] - down[0], across[0] + down[1])
 
 
 def overlaps(first: Sequence[Box] | Floats, second: Sequence[Box] | Floats) -> Floats:

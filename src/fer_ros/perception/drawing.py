@@ -7,7 +7,7 @@ import cv2
 from fer_ros.core.labels import NEGATIVE, NEUTRAL, POSITIVE
 from fer_ros.core.types import Face, Pixels
 
-_COLOURS = {POSITIVE: (110, 220, 70), NEGATIVE: (90, 110, 255), NEUTRAL: (235, 225, 215)}
+POLARITY_COLOURS = {POSITIVE: (110, 220, 70), NEGATIVE: (90, 110, 255), NEUTRAL: (235, 225, 215)}
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -17,7 +17,7 @@ def annotate(bgr: Pixels, faces: Sequence[Face]) -> Pixels:
     zoom = max(len(bgr) / 480, 0.8)
     line, margin = round(zoom), round(4 * zoom)
     for face in faces:
-        colour = _COLOURS[face.polarity]
+        colour = POLARITY_COLOURS[face.polarity]
         x, y, width, height = (round(side) for side in face.box)
         cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, 2 * line)
         for across, down in face.landmarks:

@@ -1,6 +1,7 @@
 """The MTCNN cascade, and following a known face with its last stage alone."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import cv2
@@ -20,8 +21,49 @@ _REFINEMENT_THRESHOLD = 0.7
 _MAX_PROPOSALS = 2000  # Bounds the time that a picture full of texture can take.
 
 
+# Per part of a scan: its pyramid levels, and which of how many strips of them. Each level has half
+# the area of the one before, so the parts cost about the same.
+_PARTS = (
+    *((range(1), strip, 4) for strip in range(4)),
+    *((range(1, 2), strip, 2) for strip in range(2)),
+    (range(2, 3), 0, 1),
+    (range(3, 64), 0, 1),
+)
+
+
+class _Pyramid:
+    """A picture at ever smaller scales, each made when it is first needed."""
+
+    def __init__(self, bgr: Pixels, first_scale: float) -> None:
+        self._halves: list[NDArray[Any]] = [bgr]
+        self._first_scale = first_scale
+        self._levels: dict[int, NDArray[Any]] = {}
+
+    def levels(self, numbers: range) -> Iterator[Pixels]:
+        height, width = self._halves[0].shape[:2]
+        for number in numbers:
+            scale = self._first_scale * _PYRAMID_STEP**number
+            if min(height, width) * scale < _WINDOW:
+                return
+            if number not in self._levels:
+                # Area averaging is fast only by a whole factor; linear is sound up to two.
+                nearest = self._halved(int(-math.log2(scale)))
+                self._levels[number] = cv2.resize(
+                    nearest, (round(width * scale), round(height * scale))
+                )
+            yield self._levels[number]
+
+    def _halved(self, times: int) -> NDArray[Any]:
+        while len(self._halves) <= times:
+            half = cv2.resize(self._halves[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            self._halves.append(half)
+        return self._halves[times]
+
+
 class Mtcnn:
     """Boxes in here are N×4 arrays of x, y, width, height."""
+
+    scan_parts = len(_PARTS)
 
     def __init__(self, min_face_size: int, threshold: float, threads: int) -> None:
         self._min_face_size = min_face_size
@@ -30,8 +72,8 @@ class Mtcnn:
         self._refinement = open_session(mtcnn_graphs.refinement_graph(), threads)
         self._output = open_session(mtcnn_graphs.output_graph(), threads)
 
-    def scan(self, bgr: Pixels, known: Sequence[Box] = ()) -> list[Detection]:
-        boxes = self._propose(bgr)
+    def scan(self, bgr: Pixels, known: Sequence[Box], parts: Collection[int]) -> list[Detection]:
+        boxes = self._propose(bgr, parts)
         boxes = self._refine(bgr, boxes[~_repeats(boxes, known)])
         faces = [face for face in self._locate(bgr, boxes) if face.score >= self._threshold]
         faces.sort(key=lambda face: -face.score)
@@ -44,25 +86,32 @@ class Mtcnn:
     def follow(self, bgr: Pixels, boxes: Sequence[Box]) -> list[Detection]:
         return self._locate(bgr, np.array(boxes, np.float32))
 
-    def _propose(self, bgr: Pixels) -> Floats:
-        height, width = bgr.shape[:2]
+    def _propose(self, bgr: Pixels, parts: Collection[int]) -> Floats:
         all_boxes, all_scores = [np.empty((0, 4), np.float32)], [np.empty(0, np.float32)]
-        level: NDArray[Any] = bgr
-        scale = _WINDOW / self._min_face_size
-        while min(height, width) * scale >= _WINDOW:
-            level = _shrink(level, (round(width * scale), round(height * scale)))
-            offsets, probabilities = _run(self._proposal, [level])
-            rows, columns = np.nonzero(probabilities[0, 1] >= _PROPOSAL_THRESHOLD)
-            windows = np.full((len(rows), 4), _WINDOW, np.float32)
-            windows[:, 0], windows[:, 1] = columns * _STRIDE, rows * _STRIDE
-            windows *= np.tile([width / level.shape[1], height / level.shape[0]], 2)
-            scores = probabilities[0, 1, rows, columns]
-            best = _suppress(windows, scores, 0.5)
-            all_boxes.append(_moved(windows, offsets[0][:, rows, columns].T)[best])
-            all_scores.append(scores[best])
-            scale *= _PYRAMID_STEP
+        pyramid = _Pyramid(bgr, _WINDOW / self._min_face_size)
+        for part in sorted(parts):
+            levels, strip, strips = _PARTS[part]
+            for level in pyramid.levels(levels):
+                boxes, scores = self._propose_in_strip(level, strip, strips)
+                zoom = bgr.shape[1] / level.shape[1], bgr.shape[0] / level.shape[0]
+                all_boxes.append(boxes * np.array(zoom * 2, np.float32))
+                all_scores.append(scores)
         boxes = np.concatenate(all_boxes)
         return boxes[_suppress(boxes, np.concatenate(all_scores), 0.7)]
+
+    def _propose_in_strip(self, level: Pixels, strip: int, strips: int) -> tuple[Floats, Floats]:
+        positions = (level.shape[1] - _WINDOW) // _STRIDE + 1
+        first, end = (positions * edge // strips for edge in (strip, strip + 1))
+        if first == end:
+            return np.empty((0, 4), np.float32), np.empty(0, np.float32)
+        pixels = level[:, first * _STRIDE : (end - 1) * _STRIDE + _WINDOW]
+        offsets, probabilities = _run(self._proposal, [pixels])
+        rows, columns = np.nonzero(probabilities[0, 1] >= _PROPOSAL_THRESHOLD)
+        windows = np.full((len(rows), 4), _WINDOW, np.float32)
+        windows[:, 0], windows[:, 1] = (first + columns) * _STRIDE, rows * _STRIDE
+        scores = probabilities[0, 1, rows, columns]
+        best = _suppress(windows, scores, 0.5)
+        return _moved(windows, offsets[0][:, rows, columns].T)[best], scores[best]
 
     def _refine(self, bgr: Pixels, boxes: Floats) -> Floats:
         if len(boxes) == 0:
@@ -95,13 +144,6 @@ def _run(session: Any, images: Sequence[Pixels]) -> list[Floats]:
     blob = cv2.dnn.blobFromImages(images, 1 / 128, mean=(127.5,) * 3, swapRB=True)
     outputs: list[Floats] = session.run(None, {mtcnn_graphs.INPUT: blob})
     return outputs
-
-
-def _shrink(image: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
-    # Area averaging is fast only by a whole factor, and linear resizing is sound up to two.
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(image, size)
 
 
 def _patches(bgr: Pixels, squares: Floats, size: int) -> list[Pixels]:

@@ -12,6 +12,7 @@ from fer_ros.core.labels import LABELS, NEGATIVE, POSITIVE
 from fer_ros.core.types import Event, Face, Floats, Pixels
 from fer_ros.methods.loading import load_model, predict_all_labels
 from fer_ros.methods.protocol import Model
+from fer_ros.perception.depth import Depth
 from fer_ros.perception.detection import Detector
 from fer_ros.perception.mtcnn import Mtcnn
 from fer_ros.perception.settings import PipelineSettings
@@ -39,14 +40,13 @@ class Pipeline:
         self._smoothers: dict[int, Smoother] = {}
         self._last_seen: dict[int, Face] = {}
 
-    def configure(self, settings: PipelineSettings) -> None:
-        """Change settings mid-stream and keep the ids. If it raises, nothing has changed."""
-        if (settings.model, settings.threads) != (self.settings.model, self.settings.threads):
-            self.model = load_model(settings.model, settings.threads)
+    def configure(self, settings: PipelineSettings, model: Model) -> None:
+        """Change the settings and the model mid-stream, and keep the ids."""
+        self.model = model
         self._tracker.detector = _detector(settings)
         self._tracker.settings = self.settings = settings
 
-    def process(self, bgr: Pixels, stamp: float) -> list[Face]:
+    def process(self, bgr: Pixels, stamp: float, depth: Depth | None = None) -> list[Face]:
         """The faces visible in an H×W×3 uint8 frame, by id. `stamp` is in seconds."""
         check_bgr(bgr)
         bgr = np.ascontiguousarray(bgr)  # Or OpenCV would copy the frame for every crop.
@@ -65,7 +65,7 @@ class Pipeline:
                 self._smoothers[track.id].update(scores, now, self.settings)
             else:
                 self._smoothers[track.id] = Smoother(scores, now)
-            faces.append(self._describe(track, self._smoothers[track.id], bgr))
+            faces.append(self._describe(track, self._smoothers[track.id], bgr, depth))
             self._remember(faces[-1])
         return faces
 
@@ -79,11 +79,16 @@ class Pipeline:
             for track, scores in zip(tracks, self._classify(bgr, tracks), strict=True)
         ]
 
-    def reset(self) -> None:
-        """Start again as if new. `events` then lists everyone as having left."""
+    def lose_sight(self) -> None:
+        """Let everyone leave, as `events` then says. Their ids are not used again."""
         self.events = []
-        self._clock.reset()
+        self._tracker.lose_sight()
         self._forget_all_but([])
+
+    def reset(self) -> None:
+        """Let everyone leave, and start again as if new."""
+        self.lose_sight()
+        self._clock.reset()
 
     def _classify(self, bgr: Pixels, tracks: list[Track]) -> Floats:
         crop = self.model.preprocessing.crop
@@ -92,12 +97,16 @@ class Pipeline:
             return np.empty((0, len(LABELS)), np.float32)
         return predict_all_labels(self.model, np.stack(crops))
 
-    def _describe(self, track: Track, reading: Smoother, bgr: Pixels) -> Face:
+    def _describe(
+        self, track: Track, reading: Smoother, bgr: Pixels, depth: Depth | None = None
+    ) -> Face:
+        size = bgr.shape[1], bgr.shape[0]
+        box = track.detection.box.within(*size)
         scores = reading.scores.tolist()
         polarities = [self.settings.polarity(label) for label in LABELS]
         return Face(
             id=track.id,
-            box=track.detection.box.within(bgr.shape[1], bgr.shape[0]),
+            box=box,
             landmarks=tuple((x, y) for x, y in track.detection.landmarks.tolist()),
             detection_score=track.detection.score,
             label=LABELS[reading.label],
@@ -108,6 +117,7 @@ class Pipeline:
                 _SIGNS.get(polarity, 0) * score
                 for polarity, score in zip(polarities, scores, strict=True)
             ),
+            position=depth.locate(box, *size) if depth else None,
         )
 
     def _remember(self, face: Face) -> None:

@@ -18,7 +18,9 @@ class PipelineSettings(Settings):
     detection_threshold: float = setting(0.9, "Score that a new face needs.", (0.0, 1.0))
     follow_threshold: float = setting(0.5, "Score that a known face needs.", (0.0, 1.0))
     scan_period: float = setting(
-        0.25, "Seconds between scans for new faces. 0 scans every frame.", (0.0, 10.0)
+        0.25,
+        "Seconds that one scan for new faces is spread over. 0 scans each frame whole.",
+        (0.0, 10.0),
     )
     forget_after: float = setting(1.5, "Seconds for which a hidden face keeps its id.", (0.0, 60.0))
     smoothing: float = setting(

@@ -1,4 +1,4 @@
-"""Ids that stay with a face: following on every frame, and a scan now and then."""
+"""Ids that stay with a face: following on every frame, and a scan spread over several."""
 
 import math
 from dataclasses import dataclass
@@ -29,14 +29,18 @@ class Tracker:
         self.reset()
 
     def reset(self) -> None:
-        self._tracks: list[Track] = []
         self._last_id = 0
-        self._scanned_at = -math.inf
+        self.lose_sight()
+
+    def lose_sight(self) -> None:
+        self._tracks: list[Track] = []
         self._shape: tuple[int, ...] = ()
+        self._searched_at = -math.inf
+        self._parts_done = 0
 
     def update(self, bgr: Pixels, now: float) -> list[Track]:
         """Return every face still remembered, visible or not, in the order of their ids."""
-        if bgr.shape != self._shape:
+        if resized := bgr.shape != self._shape:
             self._resize(bgr.shape)
         in_view = [track for track in self._tracks if track.visible]
         self._follow(bgr, now)
@@ -45,19 +49,30 @@ class Tracker:
             for track in self._tracks
             if track.visible or now - track.seen_at <= self.settings.forget_after
         ]
-        # A face that just slipped away has often only moved fast.
         just_lost = not all(track.visible for track in in_view)
-        if just_lost or now - self._scanned_at >= self.settings.scan_period:
-            self._scan(bgr, now)
+        if parts := self._parts_due(now, resized, just_lost):
+            self._scan(bgr, now, parts)
         return self._tracks
 
+    def _parts_due(self, now: float, resized: bool, just_lost: bool) -> set[int]:
+        """A scan is spread over its period, so that no frame bears the whole cost."""
+        count, period = self.detector.scan_parts, self.settings.scan_period
+        done, self._parts_done = self._parts_done, int(now / max(period, 1e-6) * count)
+        # A face that just slipped away has often only moved fast, so look everywhere at once.
+        search = just_lost and now - self._searched_at >= period
+        if search:
+            self._searched_at = now
+        if search or resized or not period:
+            return set(range(count))
+        return {part % count for part in range(done, min(self._parts_done, done + count))}
+
     def _resize(self, shape: tuple[int, ...]) -> None:
-        """Carry the faces over to a new image size, and scan at once."""
+        """Carry the faces over to a new image size."""
         for track in self._tracks:
             track.detection = track.detection.scaled(
                 shape[1] / self._shape[1], shape[0] / self._shape[0]
             )
-        self._shape, self._scanned_at = shape, -math.inf
+        self._shape = shape
 
     def _follow(self, bgr: Pixels, now: float) -> None:
         # Where two tracks land on one face, it belongs to the one that saw it last.
@@ -80,10 +95,9 @@ class Tracker:
         settings = self.settings
         return settings.follow_threshold if track.visible else settings.detection_threshold
 
-    def _scan(self, bgr: Pixels, now: float) -> None:
-        self._scanned_at = now
+    def _scan(self, bgr: Pixels, now: float, parts: set[int]) -> None:
         known = [track.detection.box for track in self._tracks if track.visible]
-        found = sorted(self.detector.scan(bgr, known), key=lambda each: -each.box.area)
+        found = sorted(self.detector.scan(bgr, known, parts), key=lambda each: -each.box.area)
         found = found[: self.settings.max_faces - len(known)]
         returning = self._match_hidden(found)
         for index, detection in enumerate(found):

@@ -1,16 +1,19 @@
 """The colour images of a rosbag2, MCAP or sqlite3, read without ROS."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
+from fer_ros.core.clock import MAX_DEPTH_AGE, nearest
 from fer_ros.core.errors import InputError
-from fer_ros.core.images import decode_compressed, decode_raw
-from fer_ros.core.topics import COLOUR_IMAGE
+from fer_ros.core.images import decode_compressed, decode_depth, decode_raw
+from fer_ros.core.topics import COLOUR_IMAGE, COMPRESSED_SUFFIX, info_beside
 from fer_ros.core.types import NANOSECONDS, Frame, Intrinsics
 from fer_ros.sources.protocol import Frames
 
@@ -37,7 +40,7 @@ def is_realsense_recording(path: Path) -> bool:
 class Bag:
     live = False
 
-    def __init__(self, path: Path, topic: str = "") -> None:
+    def __init__(self, path: Path, topic: str = "", depth: bool = True) -> None:
         self._path = path
         with _reading(path) as reader:
             topics, seconds = reader.topics, reader.duration / NANOSECONDS
@@ -50,29 +53,40 @@ class Bag:
             listed = ", ".join(f"{name} ({info.msgtype})" for name, info in topics.items())
             raise InputError(f"bag {path} has no images; its topics are: {listed or 'none'}")
         self._topic = self._choose(images, topic)
+        companions = {info_beside(self._topic): _CAMERA_INFO}
+        if depth:
+            camera = self._topic.removesuffix(COMPRESSED_SUFFIX).rsplit("/", 2)[0]
+            companions[f"{camera}/aligned_depth_to_color/image_raw"] = _RAW
+        self._wanted = {self._topic} | {
+            name for name, info in topics.items() if info.msgtype == companions.get(name, "")
+        }
         count = topics[self._topic].msgcount
         self.length: int | None = count
         self.fps = (count - 1) / seconds if count > 1 and seconds > 0 else 30.0
 
     def frames(self) -> Frames:
-        info_topic = self._topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+        """Each frame is held until the next arrives, since its depth may be filed after it."""
+        held: Frame | None = None
+        depths: deque[tuple[int, Any]] = deque(maxlen=4)
         intrinsics = None
         with _reading(self._path) as reader:
-            wanted = [
-                each
-                for each in reader.connections
-                if each.topic == self._topic
-                or (each.topic, each.msgtype) == (info_topic, _CAMERA_INFO)
-            ]
+            wanted = [each for each in reader.connections if each.topic in self._wanted]
             for connection, received_ns, data in reader.messages(wanted):
                 message: Any = reader.deserialize(data, connection.msgtype)
-                if connection.topic == info_topic:
+                header = message.header
+                stamp_ns = header.stamp.sec * NANOSECONDS + header.stamp.nanosec or received_ns
+                if connection.msgtype == _CAMERA_INFO:
                     intrinsics = Intrinsics.from_camera_info(message)
-                    continue
-                raw = connection.msgtype == _RAW
-                bgr = decode_raw(message) if raw else decode_compressed(message.data)
-                stamp_ns = message.header.stamp.sec * NANOSECONDS + message.header.stamp.nanosec
-                yield Frame(bgr, stamp_ns or received_ns, intrinsics, message.header.frame_id)
+                elif connection.topic != self._topic:
+                    depths.append((stamp_ns, decode_depth(message)))
+                else:
+                    if held:
+                        yield _completed(held, intrinsics, depths)
+                    raw = connection.msgtype == _RAW
+                    bgr = decode_raw(message) if raw else decode_compressed(message.data)
+                    held = Frame(bgr, stamp_ns, frame_id=header.frame_id)
+            if held:
+                yield _completed(held, intrinsics, depths)
 
     def _choose(self, images: list[str], asked: str) -> str:
         if asked:
@@ -90,8 +104,12 @@ class Bag:
         return candidates[0]
 
 
+def _completed(frame: Frame, lens: Intrinsics | None, depths: Iterable[tuple[int, Any]]) -> Frame:
+    return replace(frame, intrinsics=lens, depth=nearest(depths, frame.stamp_ns, MAX_DEPTH_AGE))
+
+
 def _may_be_colour(topic: str, images: list[str]) -> bool:
-    is_copy = topic.endswith("/compressed") and topic.removesuffix("/compressed") in images
+    is_copy = topic.endswith(COMPRESSED_SUFFIX) and topic.removesuffix(COMPRESSED_SUFFIX) in images
     # Only the last two parts, since a colour camera may live under /depth_camera.
-    stream = "/".join(topic.removesuffix("/compressed").lower().split("/")[-2:])
+    stream = "/".join(topic.removesuffix(COMPRESSED_SUFFIX).lower().split("/")[-2:])
     return not is_copy and not any(word in stream for word in ("depth", "infra", "expression/"))

@@ -52,5 +52,5 @@ def _open_bag(path: Path, settings: SourceSettings) -> Source:
     if path.is_file() and is_realsense_recording(path):
         from fer_ros.sources.realsense import RealSenseRecording
 
-        return RealSenseRecording(path)
-    return Bag(path, settings.bag_topic)
+        return RealSenseRecording(path, settings.depth)
+    return Bag(path, settings.bag_topic, settings.depth)

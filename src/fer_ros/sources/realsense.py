@@ -1,9 +1,12 @@
 """A RealSense camera, or a recording of one, through pyrealsense2."""
 
+import math
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from fer_ros.core.errors import InputError
@@ -34,11 +37,11 @@ class RealSenseCamera:
 
     def frames(self) -> Frames:
         try:
-            pipeline = self._start()
+            pipeline, align = self._start(), rs.align(rs.stream.color)
             try:
                 while (waited := pipeline.try_wait_for_frames(_STALL_MS))[0]:
-                    if colour := waited[1].get_color_frame():
-                        yield _frame(colour, time.time_ns())
+                    if waited[1].get_color_frame():
+                        yield _frame(waited[1], align, time.time_ns())
             finally:
                 pipeline.stop()
         except RuntimeError as error:
@@ -55,6 +58,8 @@ class RealSenseCamera:
         mode = (settings.width, settings.height, settings.fps)
         _check_mode(device, mode)
         config.enable_stream(rs.stream.color, *mode[:2], rs.format.rgb8, settings.fps)
+        if settings.depth and (size := _depth_size(device, settings.fps)):
+            config.enable_stream(rs.stream.depth, *size, rs.format.z16, settings.fps)
         pipeline = rs.pipeline(context)
         pipeline.start(config)
         return pipeline
@@ -76,8 +81,9 @@ class RealSenseRecording:
     live = False
     length: int | None = None
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, depth: bool = True) -> None:
         self._path = path
+        self._depth = depth
         pipeline, profile = self._start()
         self.fps: float = profile.get_stream(rs.stream.color).fps()
         pipeline.stop()
@@ -85,7 +91,7 @@ class RealSenseRecording:
     def frames(self) -> Frames:
         pipeline, profile = self._start()
         playback = profile.get_device().as_playback()
-        last_number = None
+        align, last_number = rs.align(rs.stream.color), None
         try:
             while True:
                 arrived, frameset = pipeline.try_wait_for_frames(_POLL_MS)
@@ -95,7 +101,7 @@ class RealSenseRecording:
                 # Playback repeats a colour frame when another stream moves on.
                 elif (colour := frameset.get_color_frame()) and colour.frame_number != last_number:
                     last_number = colour.frame_number
-                    yield _frame(colour, round(colour.timestamp * 1000) * 1000)
+                    yield _frame(frameset, align, round(colour.timestamp * 1000) * 1000)
         except (RuntimeError, InputError) as error:
             raise InputError(f"cannot play {self._path}: {error}") from error
         finally:
@@ -107,6 +113,9 @@ class RealSenseRecording:
         try:
             config.enable_device_from_file(str(self._path), repeat_playback=False)
             config.enable_stream(rs.stream.color)
+            device = config.resolve(pipeline).get_device()
+            if self._depth and _modes(device, rs.stream.depth, rs.format.z16):
+                config.enable_stream(rs.stream.depth)
             # In real time, playback drops the frames that a slow reader misses.
             config.resolve(pipeline).get_device().as_playback().set_real_time(False)
             profile = pipeline.start(config)
@@ -115,14 +124,24 @@ class RealSenseRecording:
         return pipeline, profile
 
 
-def _check_mode(device: Any, mode: tuple[int, int, int]) -> None:
-    modes = {
+def _modes(device: Any, stream: Any, pixel_format: Any) -> set[tuple[int, int, int]]:
+    return {
         (video.width(), video.height(), video.fps())
         for sensor in device.query_sensors()
         for profile in sensor.get_stream_profiles()
-        if (profile.stream_type(), profile.format()) == (rs.stream.color, rs.format.rgb8)
+        if (profile.stream_type(), profile.format()) == (stream, pixel_format)
         for video in [profile.as_video_stream_profile()]
     }
+
+
+def _depth_size(device: Any, fps: int) -> tuple[int, int] | None:
+    """A small one: aligning costs by the depth pixel, and a face needs few."""
+    sizes = [mode[:2] for mode in _modes(device, rs.stream.depth, rs.format.z16) if mode[2] == fps]
+    return min(sizes, key=lambda size: math.dist(size, (640, 360)), default=None)
+
+
+def _check_mode(device: Any, mode: tuple[int, int, int]) -> None:
+    modes = _modes(device, rs.stream.color, rs.format.rgb8)
     if mode not in modes:
         usb_type = rs.camera_info.usb_type_descriptor
         usb = device.get_info(usb_type) if device.supports(usb_type) else "of unknown type"
@@ -135,7 +154,8 @@ def _check_mode(device: Any, mode: tuple[int, int, int]) -> None:
         )
 
 
-def _frame(colour: Any, stamp_ns: int) -> Frame:
+def _frame(frameset: Any, align: Any, stamp_ns: int) -> Frame:
+    colour = frameset.get_color_frame()
     lens = colour.profile.as_video_stream_profile().intrinsics
     fisheye = lens.model == rs.distortion.kannala_brandt4
     intrinsics = Intrinsics(
@@ -150,4 +170,11 @@ def _frame(colour: Any, stamp_ns: int) -> Frame:
     data = np.asanyarray(colour.get_data()).tobytes()
     encoding = colour.profile.format().name
     image = RawImage(colour.height, colour.width, encoding, 0, colour.stride_in_bytes, data)
-    return Frame(decode_raw(image), stamp_ns, intrinsics)
+    frame = Frame(decode_raw(image), stamp_ns, intrinsics)
+    if not (depth := frameset.get_depth_frame()):
+        return frame
+    aligned = np.asanyarray(align.process(frameset).get_depth_frame().get_data())
+    millimetres = cv2.multiply(aligned, np.array([depth.get_units() * 1000], np.float64))
+    # The body's origin is the depth sensor, as in realsense2_camera.
+    right, down, forward = colour.profile.get_extrinsics_to(depth.profile).translation
+    return replace(frame, depth=millimetres, lens_offset=(forward, -right, -down))

@@ -16,4 +16,5 @@ class SourceSettings(Settings):
     width: int = setting(640, "Image width asked of a RealSense or webcam.", (16, 8192))
     height: int = setting(480, "Image height asked of a RealSense or webcam.", (16, 8192))
     fps: int = setting(30, "Frame rate of a RealSense, a webcam or a folder of images.", (1, 300))
+    depth: bool = setting(True, "Also take depth, from a RealSense, a recording or a bag.")
     bag_topic: str = setting("", "A bag's image topic. Empty means its one colour topic.")

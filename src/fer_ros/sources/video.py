@@ -84,6 +84,7 @@ class Webcam:
     def frames(self) -> Frames:
         if not os.path.exists(self._device):
             raise DeviceUnavailableError(f"no camera: there is no {self._device}")
+        os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")  # Seconds; a stall's limit.
         capture = cv2.VideoCapture(self._device, cv2.CAP_V4L2)
         try:
             if not capture.isOpened():

@@ -5,15 +5,17 @@ find_package(ament_cmake REQUIRED)
 include(cmake/ros_wheels.cmake)
 find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
+  DEPENDENCIES geometry_msgs sensor_msgs std_msgs)
 
 # rosidl installs a Python package of our name, so ours joins it: our __init__.py replaces its
 # empty one in the build tree, and our subpackages go beside its msg.
 configure_file(src/fer_ros/__init__.py rosidl_generator_py/${PROJECT_NAME}/__init__.py COPYONLY)
-foreach(part cli core interaction learning methods models nodes perception sources)
+foreach(part cli core interaction learning methods models nodes perception sources view)
   install(DIRECTORY src/fer_ros/${part} DESTINATION "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}"
     PATTERN "*.pyc" EXCLUDE PATTERN "__pycache__" EXCLUDE)
 endforeach()

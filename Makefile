@@ -2,17 +2,23 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# Stand-ins for tf2_msgs, vision_msgs and hri_msgs, which only tests and benchmarks see.
+MESSAGES := $(VENV)/test-messages
+WITH_MESSAGES := PYTHONPATH="$(CURDIR)/$(MESSAGES)/python" LD_LIBRARY_PATH="$(CURDIR)/$(MESSAGES)/lib"
 
 # A sourced ROS must not mix with the wheels.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint docs
+.PHONY: demo test benchmark lint docs
 
 demo: $(VENV)/.runtime
 	$(BIN)/fer-ros demo
 
-test: $(VENV)/.development
-	$(BIN)/pytest $(ARGS)
+test: $(MESSAGES)/.built
+	$(WITH_MESSAGES) $(BIN)/pytest $(ARGS)
+
+benchmark: $(MESSAGES)/.built
+	$(WITH_MESSAGES) $(BIN)/python benchmarks/$(NAME).py $(FER_ROS_DATA)
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
@@ -27,10 +33,14 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 # Editable, so only a change to the messages or the packaging needs another build.
-$(VENV)/.runtime: pyproject.toml setup.py CMakeLists.txt $(wildcard msg/* launch/* scripts/*) | $(BIN)/pip
+$(VENV)/.runtime: pyproject.toml setup.py CMakeLists.txt $(wildcard msg/* srv/* launch/* scripts/*) | $(BIN)/pip
 	$(BIN)/pip install --editable '.[ros]'
 	touch $@
 
 $(VENV)/.development: requirements-dev.txt $(VENV)/.runtime
 	$(BIN)/pip install --requirement $<
+	touch $@
+
+$(MESSAGES)/.built: test/build_messages.py $(VENV)/.development
+	$(BIN)/python $< $(MESSAGES)
 	touch $@

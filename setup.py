@@ -28,7 +28,9 @@ def files_under(root: Path, *patterns: str) -> list[tuple[str, list[str]]]:
 class BuildMessages(build_ext):
     def run(self) -> None:
         installed = self.run_cmake()
-        generated = files_under(installed / "python", "fer_ros/msg/*.py", "fer_ros/*.so")
+        generated = files_under(
+            installed / "python", "fer_ros/msg/*.py", "fer_ros/srv/*.py", "fer_ros/*.so"
+        )
         data_files = self.distribution.data_files
         data_files += files_under(
             installed,

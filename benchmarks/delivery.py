@@ -1,70 +1,48 @@
 """How many frames give a result between separate processes, and how soon: `delivery.py DATA`.
 
-It plays clips/one_person at 30 Hz, first through our camera node and then from a publisher with
-stock Fast DDS settings.
+It plays clips/one_person through our camera node, and from a reliable publisher with stock Fast DDS
+settings.
 """
 
 import os
-import signal
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 import rclpy
+from processes import running, spin, start_ros
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from fer_ros import msg
 from fer_ros.core import topics
+from fer_ros.core.types import Pixels
 from fer_ros.nodes.conversions import nanoseconds, to_image, to_time
-from fer_ros.nodes.environment import stay_on_this_machine
 from fer_ros.sources.video import Video
 
-SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
-FPS = 30
+Times = dict[int, float]  # The wall clock's seconds, by stamp.
 
 
-@contextmanager
-def running(name: str, probe: Node, *parameters: str) -> Iterator[subprocess.Popen[bytes]]:
-    line = [sys.executable, f"{SCRIPTS}/{name}_node", "--ros-args"]
-    line += ["-r", f"__ns:={probe.get_namespace()}"]
-    line += [word for parameter in parameters for word in ("-p", parameter)]
-    with subprocess.Popen(line) as process:
-        try:
-            yield process
-        finally:
-            process.send_signal(signal.SIGINT)
+def publication_times(probe: Node, kind: type, topic: str) -> Times:
+    """Fills with the middleware's own record of when each message was published."""
+    times: Times = {}
 
+    def note(message: CameraInfo | msg.ExpressionArray, info: dict[str, int]) -> None:
+        times.setdefault(nanoseconds(message.header), info["source_timestamp"] / 1e9)
 
-def spin(probe: Node, seconds: float) -> None:
-    end = time.monotonic() + seconds
-    while (left := end - time.monotonic()) > 0:
-        rclpy.spin_once(probe, timeout_sec=left)
-
-
-def arrivals(probe: Node, kind: type, topic: str) -> dict[int, float]:
-    """Fills with each message's time of arrival, by stamp."""
-    times: dict[int, float] = {}
-    probe.create_subscription(
-        kind, topic, lambda each: times.setdefault(nanoseconds(each.header), time.monotonic()), 100
-    )
+    probe.create_subscription(kind, topic, note, 1000)
     return times
 
 
-def from_camera_node(
-    probe: Node, frames: list[np.ndarray], size: tuple[int, int]
-) -> dict[int, float]:
+def camera_node(probe: Node, frames: list[Pixels], size: tuple[int, int], fps: int) -> Times:
     # CameraInfo goes out just before its image, so it marks the time without a second reader.
-    sent = arrivals(probe, CameraInfo, topics.COLOUR_INFO)
+    sent = publication_times(probe, CameraInfo, topics.COLOUR_INFO)
     with TemporaryDirectory() as folder:
-        writer = cv2.VideoWriter(f"{folder}/clip.mp4", cv2.VideoWriter.fourcc(*"mp4v"), FPS, size)
+        writer = cv2.VideoWriter(f"{folder}/clip.mp4", cv2.VideoWriter.fourcc(*"mp4v"), fps, size)
         margin = round(480 * size[0] / size[1]) - 640
         for frame in frames:
             wide = cv2.copyMakeBorder(frame, 0, 0, 0, margin, cv2.BORDER_REFLECT)
@@ -76,18 +54,16 @@ def from_camera_node(
     return sent
 
 
-def from_stock_publisher(
-    probe: Node, frames: list[np.ndarray], _: tuple[int, int]
-) -> dict[int, float]:
+def stock_publisher(probe: Node, frames: list[Pixels], _: tuple[int, int], fps: int) -> Times:
     publisher = probe.create_publisher(Image, topics.COLOUR_IMAGE, 10)
     while not publisher.get_subscription_count():
         spin(probe, 0.2)
     spin(probe, 3)
     sent, start = {}, time.monotonic()
     for index, frame in enumerate(frames):
-        image = to_image(frame, Header(stamp=to_time(index * 10**9 // FPS)))
-        spin(probe, start + index / FPS - time.monotonic())
-        sent[nanoseconds(image.header)] = time.monotonic()
+        image = to_image(frame, Header(stamp=to_time(index * 10**9 // fps)))
+        spin(probe, start + index / fps - time.monotonic())
+        sent[nanoseconds(image.header)] = time.time()
         publisher.publish(image)
     spin(probe, 1)
     return sent
@@ -96,29 +72,32 @@ def from_stock_publisher(
 def main(data: Path) -> None:
     clips = sorted((data / "clips/one_person").iterdir())
     frames = [frame.bgr for clip in clips for frame in Video(clip).frames()]
-    stay_on_this_machine()
-    # This process stays stock; each node sets our profile for itself.
-    del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"], os.environ["FASTDDS_DEFAULT_PROFILES_FILE"]
-    # As the launch files set them.
-    os.environ.update(MALLOC_MMAP_THRESHOLD_="33554432", MALLOC_TRIM_THRESHOLD_="268435456")
-    rclpy.init(args=[])
+    start_ros()
     cases = [
-        (from_camera_node, (640, 480)),
-        (from_camera_node, (1280, 720)),
-        (from_stock_publisher, (640, 480)),
+        (camera_node, (640, 480), 30),
+        (camera_node, (1280, 720), 30),
+        (stock_publisher, (640, 480), 30),
+        (camera_node, (640, 480), 120),
+        (camera_node, (1280, 720), 120),
     ]
-    for number, (play, size) in enumerate(cases):
+    for number, (play, size, fps) in enumerate(cases):
         probe = rclpy.create_node("probe", namespace=f"/delivery_{os.getpid()}_{number}")
-        answered = arrivals(probe, msg.ExpressionArray, topics.EXPRESSIONS)
+        answered = publication_times(probe, msg.ExpressionArray, topics.EXPRESSIONS)
+        played = frames * (fps // 30)
         with running("perception", probe), running("interaction", probe):
-            sent = play(probe, frames, size)
-        delays = [1000 * (answered[stamp] - sent[stamp]) for stamp in answered.keys() & sent]
-        print(
-            f"{play.__name__} {size[0]}x{size[1]}: {len(answered)} of {len(frames)} frames "
-            f"({len(answered) / len(frames):.1%}), latency p50 {np.median(delays):.1f} ms, "
-            f"p95 {np.percentile(delays, 95):.1f} ms"
-        )
+            sent = play(probe, played, size, fps)
         probe.destroy_node()
+        delays = [
+            1000 * (answered[stamp] - sent[stamp]) for stamp in sorted(answered.keys() & sent)
+        ]
+        first, *_, last = (np.percentile(part, 95) for part in np.array_split(delays, 4))
+        print(
+            f"{play.__name__} {size[0]}x{size[1]} at {fps} Hz: {len(answered)} of {len(played)} "
+            f"({len(answered) / len(played):.1%}); ms p50 {np.median(delays):.1f}, "
+            f"p95 {np.percentile(delays, 95):.1f}, max {max(delays):.0f}; "
+            f"p95 of the first and last quarter {first:.1f}, {last:.1f}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -12,12 +12,16 @@
     height: 480
     # Frame rate of a RealSense, a webcam or a folder of images. (1 to 300)
     fps: 30
+    # Also take depth, from a RealSense, a recording or a bag.
+    depth: true
     # A bag's image topic. Empty means its one colour topic.
     bag_topic: ""
     # Configure and activate at start. Turn it off under a lifecycle manager.
     autostart: true
     # The images' frame. A bag's images keep their own.
     frame_id: "camera_color_optical_frame"
+    # The parent of `frame_id` on `/tf_static`. Empty publishes no transform.
+    base_frame_id: "camera_link"
     # Start a file again at its end, instead of exiting.
     loop: false
     # A file's playing speed. 0 is as fast as possible. (0.0 to 100.0)
@@ -43,7 +47,7 @@
     detection_threshold: 0.9
     # Score that a known face needs. (0.0 to 1.0)
     follow_threshold: 0.5
-    # Seconds between scans for new faces. 0 scans every frame. (0.0 to 10.0)
+    # Seconds that one scan for new faces is spread over. 0 scans each frame whole. (0.0 to 10.0)
     scan_period: 0.25
     # Seconds for which a hidden face keeps its id. (0.0 to 60.0)
     forget_after: 1.5
@@ -59,6 +63,12 @@
     negative_labels: ["angry", "disgusted", "scared", "sad"]
     # Configure and activate at start. Turn it off under a lifecycle manager.
     autostart: true
+    # Seconds without input before everyone counts as gone. 0 is never. (0.0 to 3600.0)
+    input_timeout: 3.0
+    # Which form of the image topic to take. `auto` is raw, unless only compressed exists.
+    transport: "auto"
+    # Give faces a position wherever there is aligned depth.
+    use_depth: true
 
 /**/interaction:
   ros__parameters:
@@ -72,7 +82,9 @@
     release: 1.5
     # Confidence that a label needs to count. (0.0 to 1.0)
     min_confidence: 0.3
-    # How much larger another face must be to draw the attention. (0.0 to 10.0)
+    # Metres beyond which a person is ignored, where there is depth. (0.1 to 100.0)
+    max_distance: 3.0
+    # How much nearer or larger another face must be to draw the attention. (0.0 to 10.0)
     attention_margin: 0.2
     # Seconds for which it must be so, or the attended face be hidden. (0.0 to 60.0)
     attention_hold: 0.6
@@ -80,6 +92,8 @@
     valence_window: 2.0
     # Configure and activate at start. Turn it off under a lifecycle manager.
     autostart: true
+    # Seconds without input before everyone counts as gone. 0 is never. (0.0 to 3600.0)
+    input_timeout: 3.0
 
 /**/recorder:
   ros__parameters:
@@ -87,3 +101,23 @@
     autostart: true
     # The new bag's folder. It must not exist.
     output: ""
+
+/**/view:
+  ros__parameters:
+    # Configure and activate at start. Turn it off under a lifecycle manager.
+    autostart: true
+    # The address to listen on. Any but loopback shows faces to the network.
+    host: "127.0.0.1"
+    # The page's port. 0 takes a free one. (0 to 65535)
+    port: 8642
+    # Names that browsers may use for the page, besides its own address.
+    allowed_hosts: ["localhost"]
+
+/**/hri_bridge:
+  ros__parameters:
+    # Configure and activate at start. Turn it off under a lifecycle manager.
+    autostart: true
+    # Seconds without input before everyone counts as gone. 0 is never. (0.0 to 3600.0)
+    input_timeout: 3.0
+    # Which form of the image topic to take. `auto` is raw, unless only compressed exists.
+    transport: "auto"

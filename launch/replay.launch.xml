@@ -7,11 +7,13 @@
   <arg name="lock_step" default="true" description="Skip no frame, so that every run gives the same results."/>
   <arg name="rate" default="1.0" description="Playing speed. 0 is as fast as possible."/>
   <arg name="loop" default="false" description="Start again at the end."/>
-  <arg name="listeners" default="$(if $(equals _$(var record) _) 1 2)"
-       description="Subscribers to expression to wait for: interaction, the recorder, and any of yours."/>
+  <arg name="listeners" default="0" description="Your own subscribers to expression, to wait for before playing."/>
+  <arg name="input_timeout" default="0.0" description="Off, since a watchdog would make results depend on the speed."/>
   <arg name="use_sim_time" default="true" description="Publish the bag's stamps on /clock, and follow it."/>
 
   <include file="$(find-pkg-share fer_ros)/launch/perception.launch.xml"/>
+  <let name="our_listeners"
+       value="1, $(if $(equals _$(var record) _) 0 1), $(if $(var view) 1 0), $(if $(var hri) 1 0)"/>
 
   <node pkg="fer_ros" exec="recorder_node" name="recorder" namespace="$(var namespace)" output="screen" on_exit="shutdown"
         unless="$(equals _$(var record) _)">
@@ -26,9 +28,10 @@
     <param name="lock_step" value="$(var lock_step)"/>
     <param name="rate" value="$(var rate)"/>
     <param name="loop" value="$(var loop)"/>
-    <param name="listeners" value="$(var listeners)"/>
+    <param name="listeners" value="$(eval 'sum([$(var listeners), $(var our_listeners)])')"/>
     <param name="publish_clock" value="$(var use_sim_time)"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <remap from="camera/camera/color/image_raw" to="$(var image_topic)"/>
+    <remap from="camera/camera/aligned_depth_to_color/image_raw" to="$(var depth_topic)"/>
   </node>
 </launch>

@@ -12,5 +12,6 @@
     <param name="$(if $(equals _$(var serial_number) _) unset serial_number)" value="$(var serial_number)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)"/>
     <remap from="camera/camera/color/image_raw" to="$(var image_topic)"/>
+    <remap from="camera/camera/aligned_depth_to_color/image_raw" to="$(var depth_topic)"/>
   </node>
 </launch>

@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from uuid import uuid4
@@ -53,3 +56,15 @@ def graph(ros, tmp_path):
     made = Graph(f"/test_{uuid4().hex[:8]}", tmp_path)
     yield made
     made.close()
+
+
+@pytest.fixture(scope="session")
+def optional():
+    """Import a module that users may lack, but that CI must have."""
+    return import_module if os.environ.get("CI") else pytest.importorskip
+
+
+@pytest.fixture(scope="session")
+def namespaces():
+    if not shutil.which("ip") or subprocess.call(["unshare", "--net", "true"]):
+        pytest.skip("making a network namespace needs root and iproute2")

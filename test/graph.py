@@ -3,10 +3,13 @@
 import signal
 import subprocess
 import time
+from collections import defaultdict
 from itertools import count
+from types import SimpleNamespace
 
 import rclpy
 from commands import command
+from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
@@ -63,6 +66,9 @@ class Graph:
         self._folder = folder
         self._processes = []
         self._indices = count()
+        self._hosted = []
+        self._statuses = {}
+        self.node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, 50)
 
     def launch(self, line, **options):
         log = self._folder / f"{self.namespace[1:]}-{len(self._processes)}.log"
@@ -75,8 +81,25 @@ class Graph:
             line += ["-p", f"{key}:={value}"]
         return self.launch(line)
 
-    def run(self, *arguments):
-        ros = ("--ros-args", "-r", f"__ns:={self.namespace}")
+    def host(self, kind):
+        """Run one of our nodes in this process."""
+        self._hosted.append(node := kind(namespace=self.namespace))
+        self._executor.add_node(node)
+        node.bring_up()
+        return node
+
+    def health(self, name):
+        """A node's latest diagnostics."""
+        status = self.until(lambda: self._statuses.get(f"{self.namespace}/{name}"))
+        level = ("OK", "WARN", "ERROR")[ord(status.level)]
+        values = defaultdict(str, {each.key: each.value for each in status.values})
+        return SimpleNamespace(level=level, message=status.message, values=values)
+
+    def _on_diagnostics(self, diagnostics):
+        self._statuses.update({status.name: status for status in diagnostics.status})
+
+    def run(self, *arguments, ros=()):
+        ros = ("--ros-args", "-r", f"__ns:={self.namespace}", *ros)
         return self.launch(command("fer-ros", "run", *arguments, *ros))
 
     def collect(self, kind, topic, qos=1000):
@@ -146,7 +169,7 @@ class Graph:
             self.until(answered)
             return results[-1]
 
-        show.publisher = publisher
+        show.publisher, show.results = publisher, results
         return show
 
     def close(self):
@@ -159,4 +182,5 @@ class Graph:
             finally:
                 process.kill()
         self._executor.shutdown()
-        self.node.destroy_node()
+        for node in (*self._hosted, self.node):
+            node.destroy_node()

@@ -70,10 +70,12 @@ def test_robot_launch_answers_and_stops_on_ctrl_c(graph, tmp_path):
         f"/**:\n  ros__parameters: {{source: absent.mp4, loop: true, rules: {tmp_path}/rules.yaml}}"
     )
     responses = graph.collect(msg.Response, topics.RESPONSE)
-    process = launch(graph, "robot.launch.xml", source="demo", params_file=tmp_path / "mine.yaml")
+    mine = {"params_file": tmp_path / "mine.yaml", "view": "true", "view_port": 0}
+    process = launch(graph, "robot.launch.xml", source="demo", **mine)
     assert graph.until(lambda: responses)[0].speech == "mine"
+    graph.until(lambda: "live view at" in process.output)
     assert process.interrupt() == 0
-    assert process.output.count("finished cleanly") == 3, process.output
+    assert process.output.count("finished cleanly") == 4, process.output
 
 
 @needs_ros2

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -60,6 +59,7 @@ def test_the_newest_frame_wins(graph):
         show.publisher.publish(message)
     graph.until(lambda: results and nanoseconds(results[-1].header) == stamp_ns(159))
     assert len(results) < 40
+    graph.until(lambda: int(graph.health("perception").values["skipped"]) > 20)
 
 
 def test_annotated_frames_go_to_a_subscriber(graph):
@@ -174,9 +174,8 @@ def packets_sent(*line):
     return int(subprocess.check_output(line, env=exposed, timeout=120))
 
 
+@pytest.mark.usefixtures("namespaces")
 def test_the_demo_sends_nothing_beyond_loopback(tmp_path):
-    if not shutil.which("ip") or subprocess.call(["unshare", "--net", "true"]):
-        pytest.skip("making a network namespace needs root and iproute2")
     video = write_video(tmp_path / "clip.avi", [smile()])
     assert packets_sent(*command("fer-ros", "run", "--source", video)) > 0
     assert packets_sent(*command("fer-ros", "demo")) == 0

@@ -2,12 +2,21 @@
 
 import argparse
 import os
+from typing import Any
 
+from fer_ros.cli.flags import add_flags, given
 from fer_ros.nodes.environment import stay_on_this_machine
+from fer_ros.nodes.settings import ViewSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--loop", action="store_true", help="Repeat the scene until Ctrl-C.")
+    parser.add_argument("--view", action="store_true", help="Serve the live view on loopback.")
+    add_flags(parser, ViewSettings, ("port",))
+    parser.add_argument(
+        "--loop",
+        action=argparse.BooleanOptionalAction,
+        help="Repeat the scene until Ctrl-C. Default: only with --view.",
+    )
 
 
 def execute(options: argparse.Namespace) -> None:
@@ -18,6 +27,14 @@ def execute(options: argparse.Namespace) -> None:
     # A namespace of its own keeps the demo from speaking through a robot on this machine.
     namespace = f"/demo_{os.getpid()}"
     print(f"Playing two portraits through the nodes in {namespace}", flush=True)
-    camera = {"source": "demo", "lock_step": True, "loop": options.loop}
-    nodes = {"perception": {}, "interaction": {}, "console": {}, "camera": camera}
+    loop = options.view if options.loop is None else options.loop
+    camera = {"source": "demo", "lock_step": True, "loop": loop}
+    nodes: dict[str, dict[str, Any]] = {
+        "perception": {},
+        "interaction": {},
+        "console": {},
+        "camera": camera,
+    }
+    if options.view:
+        nodes["view"] = given(options, ViewSettings)
     run_nodes(nodes, ["--ros-args", "-r", f"__ns:={namespace}"])

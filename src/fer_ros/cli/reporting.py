@@ -12,6 +12,7 @@ _ROS = "ROS 2: source a workspace with fer_ros built in it, or pip install '.[ro
 _TRAINING = "the training extra: pip install '.[train]' in the checkout"
 _INSTALL_HINTS = {
     **dict.fromkeys(("rclpy", "sensor_msgs", "fer_ros.msg"), _ROS),
+    "hri_msgs": "hri_msgs: apt install ros-$ROS_DISTRO-hri-msgs, or build ros4hri/hri_msgs",
     **dict.fromkeys(("torch", "onnxscript"), _TRAINING),
 }
 
@@ -29,7 +30,10 @@ def exit_status(program: str, job: Callable[[], None]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except ModuleNotFoundError as error:
-        hint = _INSTALL_HINTS.get(error.name or "", f"the Python package {error.name}")
+        name = error.name or ""
+        hint = _INSTALL_HINTS.get(name) or _INSTALL_HINTS.get(
+            name.partition(".")[0], f"the Python package {name}"
+        )
         print(f"{program}: this needs {hint}", file=sys.stderr)
     except (InputError, OSError) as error:
         print(f"{program}: {error}", file=sys.stderr)

@@ -7,7 +7,12 @@ from typing import Any
 from fer_ros.cli.flags import add_flags, given
 from fer_ros.core.resources import shared_file
 from fer_ros.core.yaml_file import read_yaml_tree
-from fer_ros.nodes.settings import CameraSettings, InteractionNodeSettings, PerceptionSettings
+from fer_ros.nodes.settings import (
+    CameraSettings,
+    InteractionNodeSettings,
+    PerceptionSettings,
+    ViewSettings,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, InteractionNodeSettings, ("rules",))
     parser.add_argument("--params-file", type=Path, metavar="FILE", help="A ROS parameter file.")
     parser.add_argument("--record", metavar="DIR", help="Record the results to this new bag.")
+    parser.add_argument("--view", action="store_true", help="Serve the live view on loopback.")
+    add_flags(parser, ViewSettings, ("port",))
+    parser.add_argument("--hri", action="store_true", help="Publish the ROS4HRI topics too.")
 
 
 def execute(options: argparse.Namespace) -> None:
@@ -27,6 +35,14 @@ def execute(options: argparse.Namespace) -> None:
     }
     if options.record:
         nodes["recorder"] = {"output": options.record}
+    if options.view:
+        nodes["view"] = given(options, ViewSettings)
+    if options.hri:
+        nodes["hri_bridge"] = {}
+    if getattr(options, "lock_step", False):
+        # A watchdog runs on the wall clock, so it would make the results depend on the speed.
+        for name in nodes.keys() & {"perception", "interaction", "hri_bridge"}:
+            nodes[name]["input_timeout"] = 0.0
     if getattr(options, "source", "") != "topic":
         nodes["camera"] = given(options, CameraSettings)
     # Never both files: given one name with two types, rcl can keep the earlier value.

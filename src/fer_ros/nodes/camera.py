@@ -5,32 +5,22 @@ from contextlib import closing
 from threading import Event, Thread
 from typing import Any
 
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Header
-
-from fer_ros import msg
-from fer_ros.core import topics
 from fer_ros.core.errors import InputError
 from fer_ros.core.types import Frame
-from fer_ros.nodes import conversions
+from fer_ros.nodes.audience import POLL_PERIOD, Audience
+from fer_ros.nodes.frame_publisher import FramePublisher
+from fer_ros.nodes.health import Health, Meter
 from fer_ros.nodes.managed import ManagedNode
-from fer_ros.nodes.pacing import Pacer, Receipt
-from fer_ros.nodes.rendezvous import Rendezvous
+from fer_ros.nodes.pacing import Pacer
 from fer_ros.nodes.settings import CameraSettings
 from fer_ros.sources.opening import open_source
 from fer_ros.sources.protocol import DeviceUnavailableError, Source
 
 # All in seconds.
 _RETRY_PERIOD = 1.0
-_POLL_PERIOD = 0.05
 _COMPLAINT_PERIOD = 5.0
-_RENDEZVOUS_PERIOD = 0.15
-_RENDEZVOUS_TIMEOUT = 10.0
 _SETTLING = 0.3  # For subscribers that are not ours to connect, or to take their last messages.
-_LAST_RESULT_TIMEOUT = 2.0
-
-_RESULTS = {topics.ATTENTION: msg.Attention, topics.EXPRESSIONS: msg.ExpressionArray}
+_RESULT_TIMEOUT = 2.0
 
 
 class CameraNode(ManagedNode[CameraSettings]):
@@ -38,11 +28,9 @@ class CameraNode(ManagedNode[CameraSettings]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("camera", CameraSettings, **options)
-        self._receipts = {topic: Receipt() for topic in _RESULTS}
-        self._listening = False
-        self._rendezvous = Rendezvous(self)
-        self._listeners_present = Event()
         self._stopping = Event()
+        self._audience: Audience | None = None
+        self._trouble = ""  # Why no frames go out.
 
     def load(self, settings: CameraSettings) -> None:
         source = open_source(settings)
@@ -51,56 +39,52 @@ class CameraNode(ManagedNode[CameraSettings]):
                 if next(frames, None) is None:
                     raise InputError(f"{settings.source} holds no frames")
         if self.active:
-            self._stop_reading()
+            self.stop()
         self._source, self.settings = source, settings
         if self.active:
             self._start_reading()
 
     def advertise(self) -> None:
-        self._images = self.publisher(Image, topics.COLOUR_IMAGE, 2)
-        self._infos = self.publisher(CameraInfo, topics.COLOUR_INFO)
-        self._clock_publisher = None
+        self._output = FramePublisher(self)
 
     def start(self) -> None:
-        self._listening = False
+        self._frames, self._outages = Meter(), 0
+        self._audience = None
         self._start_reading()
 
     def stop(self) -> None:
-        self._stop_reading()
-
-    def _start_reading(self) -> None:
-        if not self._source.live and not self._listening:
-            self._listening = True
-            for topic, kind in _RESULTS.items():
-                self._listen(kind, topic)
-            self.every(_RENDEZVOUS_PERIOD, self._meet)
-        if self.settings.publish_clock and not self._clock_publisher:
-            self._clock_publisher = self.publisher(Clock, "/clock")
-            self._clock_publisher.on_activate(None)
-        self._listeners_present.clear()
-        self._rendezvous.reset()
-        self._stopping.clear()
-        self._reader = Thread(target=self._read, args=[self._source], name="camera", daemon=True)
-        self._reader.start()
-
-    def _stop_reading(self) -> None:
         self._stopping.set()
         self._reader.join()
 
-    def _listen(self, kind: type, topic: str) -> None:
-        note = self._receipts[topic].note
-        self.subscribe(kind, topic, lambda result: note(conversions.nanoseconds(result.header)))
+    def diagnose(self) -> Health:
+        health = Health(
+            {
+                **self._frames.report("frames"),
+                "source": self.settings.source,
+                "outages": self._outages,
+                "tf_static": "ok" if self._output.has_tf else "tf2_msgs is not installed",
+            }
+        )
+        if self._trouble:
+            return (health.error if self._source.live else health.warning)(self._trouble)
+        return health.unless_silent(self._frames, self._output.topic)
 
-    def _meet(self) -> None:
-        if self._listeners_present.is_set() and not self._rendezvous.agreed.is_set():
-            self._rendezvous.poll()
+    def _start_reading(self) -> None:
+        if not self._source.live:
+            self._audience = self._audience or Audience(self, self._stopping)
+            if self.settings.publish_clock:
+                self._output.advertise_clock()
+        self._trouble = ""
+        self._stopping.clear()
+        self._reader = Thread(target=self._read, args=[self._source], name="camera", daemon=True)
+        self._reader.start()
 
     def _read(self, source: Source) -> None:
         try:
             if source.live:
                 self._stream(source)
-            else:
-                self._play(source)
+            elif self._audience:
+                self._play(source, self._audience)
         except Exception as error:
             self.failure = error
 
@@ -108,18 +92,19 @@ class CameraNode(ManagedNode[CameraSettings]):
         while not self._stopping.is_set():
             try:
                 with closing(camera.frames()) as frames:
-                    for count, frame in enumerate(frames):
+                    for frame in frames:
                         if self._stopping.is_set():
                             return
-                        if count == 0:
-                            self.get_logger().info(f"streaming from {self.settings.source}")
+                        if self._trouble:
+                            self.get_logger().info(f"{self.settings.source} is streaming")
                         self._publish(frame, self.get_clock().now().nanoseconds)
             except DeviceUnavailableError as error:
+                self._outages += not self._trouble
                 self._complain(f"{error}; trying again")
                 self._stopping.wait(_RETRY_PERIOD)
 
-    def _play(self, file: Source) -> None:
-        self._wait_for_listeners()
+    def _play(self, file: Source, audience: Audience) -> None:
+        self._wait_for(audience)
         pacer = Pacer(self.settings.rate, file.fps, self._stopping)
         while True:
             with closing(file.frames()) as frames:
@@ -127,62 +112,43 @@ class CameraNode(ManagedNode[CameraSettings]):
                     pacer.wait_for(frame.stamp_ns)
                     if self._stopping.is_set():
                         return
-                    self._send(frame)
+                    self._send(frame, audience)
             if not self.settings.loop:
                 break
-        self._wait_for_results(_LAST_RESULT_TIMEOUT)
+        audience.wait_for_results(_RESULT_TIMEOUT)
         self.finished = not self._stopping.wait(_SETTLING)
 
-    def _send(self, frame: Frame) -> None:
-        for receipt in self._receipts.values():
-            receipt.expect(frame.stamp_ns)
-        if self.settings.publish_clock and self._clock_publisher:
-            self._clock_publisher.publish(Clock(clock=conversions.to_time(frame.stamp_ns)))
-        self._publish(frame, frame.stamp_ns)
-        while self.settings.lock_step and not self._wait_for_results(_COMPLAINT_PERIOD):
-            self._complain("lock step: still waiting for the last frame's results")
-
-    def _publish(self, frame: Frame, stamp_ns: int) -> None:
-        frame_id = frame.frame_id or self.settings.frame_id
-        header = Header(stamp=conversions.to_time(stamp_ns), frame_id=frame_id)
-        self._infos.publish(conversions.to_camera_info(frame, header))
-        self._images.publish(conversions.to_image(frame.bgr, header))
-
-    def _wait_for_listeners(self) -> None:
+    def _wait_for(self, audience: Audience) -> None:
         """A file plays once, so its first frames must not go out before anyone can hear them."""
         started = time.monotonic()
-        while (missing := self._missing_listener()) and not self._stopping.wait(_POLL_PERIOD):
+        while not self._stopping.wait(POLL_PERIOD):
+            heard = self._output.has_subscriber
+            missing = audience.missing() if heard else f"a subscriber to {self._output.topic}"
+            if not missing:
+                break
             if time.monotonic() - started > _COMPLAINT_PERIOD:
                 self._complain(f"waiting for {missing}")
-        self._listeners_present.set()
-        deadline = time.monotonic() + _RENDEZVOUS_TIMEOUT
-        while not self._rendezvous.agreed.wait(_POLL_PERIOD) and not self._stopping.is_set():
-            if time.monotonic() > deadline:
-                self._rendezvous.agreed.set()  # Ends the polling.
-                self._complain("the nodes disagree on who listens; first results may be missed")
+        if not audience.wait_until_connected():
+            self._complain("the nodes disagree on who listens; the first results may be missed")
         self._stopping.wait(_SETTLING)
 
-    def _missing_listener(self) -> str:
-        results = self.resolve_topic_name(topics.EXPRESSIONS)
-        if not self._images.get_subscription_count():
-            return f"a subscriber to {self._images.topic_name}"
-        if self.settings.lock_step and not self.count_publishers(results):
-            return f"a publisher of {results}"
-        if self.count_subscribers(results) - 1 < self.settings.listeners:  # One is this node.
-            return f"{self.settings.listeners} subscriber(s) to {results}"
-        return ""
+    def _send(self, frame: Frame, audience: Audience) -> None:
+        audience.expect(frame.stamp_ns)
+        if self.settings.publish_clock:
+            self._output.publish_clock(frame.stamp_ns)
+        self._publish(frame, frame.stamp_ns)
+        while self.settings.lock_step and not audience.wait_for_results(_RESULT_TIMEOUT):
+            # Nodes that answer us are not busy with the frame: one was restarted, and lost it.
+            if audience.wait_until_connected() and not audience.wait_for_results(_SETTLING):
+                self._complain("lock step: a frame got no result; sending it again")
+                self._output.publish(frame, frame.stamp_ns)
 
-    def _wait_for_results(self, timeout: float) -> bool:
-        """Wait for each result topic that someone publishes. False if the time ran out."""
-        deadline = time.monotonic() + timeout
-        for topic, receipt in self._receipts.items():
-            needed = self.settings.lock_step and topic == topics.EXPRESSIONS
-            while needed or self.count_publishers(self.resolve_topic_name(topic)):
-                if receipt.arrived.wait(_POLL_PERIOD) or self._stopping.is_set():
-                    break
-                if time.monotonic() > deadline:
-                    return False
-        return True
+    def _publish(self, frame: Frame, stamp_ns: int) -> None:
+        started = time.perf_counter()
+        self._output.publish(frame, stamp_ns)
+        self._frames.count(latency=time.perf_counter() - started)
+        self._trouble = ""
 
     def _complain(self, text: str) -> None:
+        self._trouble = text
         self.get_logger().warning(text, throttle_duration_sec=_COMPLAINT_PERIOD)

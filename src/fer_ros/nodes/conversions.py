@@ -1,15 +1,18 @@
 """Between our values and ROS messages."""
 
 import array
+from typing import Any
 
 import cv2
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point32
-from sensor_msgs.msg import CameraInfo, Image
+from geometry_msgs.msg import Point, Point32
+from numpy.typing import NDArray
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import ColorRGBA, Header
 
 from fer_ros import msg
+from fer_ros.core.images import decode_compressed, decode_raw
 from fer_ros.core.types import NANOSECONDS, Box, Event, Face, Frame, Pixels
 from fer_ros.interaction.policy import Response
 
@@ -27,14 +30,39 @@ def seconds(header: Header) -> float:
     return nanoseconds(header) / NANOSECONDS
 
 
-def to_image(bgr: Pixels, header: Header) -> Image:
-    height, width = bgr.shape[:2]
+def _data(pixels: NDArray[Any]) -> "array.array[int]":
     # rclpy takes an array.array as it is, but checks bytes one by one.
     data = array.array("B")
-    data.frombytes(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB).data.cast("B"))
+    data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
+    return data
+
+
+def to_raw(pixels: NDArray[Any], encoding: str, header: Header) -> Image:
+    height, width = pixels.shape[:2]
+    step = pixels.nbytes // height
     return Image(
-        header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=data
+        header=header, height=height, width=width, encoding=encoding, step=step, data=_data(pixels)
     )
+
+
+def to_image(bgr: Pixels, header: Header) -> Image:
+    return to_raw(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), "rgb8", header)
+
+
+def to_depth_image(depth: NDArray[Any], header: Header) -> Image:
+    if depth.dtype.kind == "f":
+        return to_raw(depth.astype("<f4", copy=False), "32FC1", header)
+    return to_raw(depth.astype("<u2", copy=False), "16UC1", header)
+
+
+def to_jpeg(bgr: Pixels, header: Header) -> CompressedImage:
+    data = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
+    # image_transport's spelling: the original encoding, then that of the compressed pixels.
+    return CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=_data(data))
+
+
+def from_image(image: Image | CompressedImage) -> Pixels:
+    return decode_raw(image) if isinstance(image, Image) else decode_compressed(image.data)
 
 
 def to_camera_info(frame: Frame, header: Header) -> CameraInfo:
@@ -54,6 +82,8 @@ def to_expression(face: Face) -> msg.Expression:
             box=msg.Box(**face.box._asdict()),
             landmarks=[Point32(x=x, y=y) for x, y in face.landmarks],
             detection_score=face.detection_score,
+            position=Point(**dict(zip("xyz", face.position or (), strict=False))),
+            position_valid=face.position is not None,
         ),
         label=face.label,
         confidence=face.confidence,
@@ -64,7 +94,7 @@ def to_expression(face: Face) -> msg.Expression:
 
 
 def from_expression(expression: msg.Expression) -> Face:
-    face, box = expression.face, expression.face.box
+    face, box, place = expression.face, expression.face.box, expression.face.position
     return Face(
         id=face.id,
         box=Box(box.x, box.y, box.width, box.height),
@@ -75,6 +105,7 @@ def from_expression(expression: msg.Expression) -> Face:
         scores=tuple(expression.scores.tolist()),
         polarity=expression.polarity,
         valence=expression.valence,
+        position=(place.x, place.y, place.z) if face.position_valid else None,
     )
 
 

@@ -9,6 +9,7 @@ from fer_ros.core import topics
 from fer_ros.interaction.policy import Policy
 from fer_ros.interaction.rules import load_rules
 from fer_ros.nodes import conversions
+from fer_ros.nodes.health import WATCHDOG_PERIOD, Health, MessageInfo, Meter
 from fer_ros.nodes.managed import ManagedNode
 from fer_ros.nodes.settings import InteractionNodeSettings
 
@@ -18,7 +19,10 @@ class InteractionNode(ManagedNode[InteractionNodeSettings]):
         super().__init__("interaction", InteractionNodeSettings, **options)
 
     def load(self, settings: InteractionNodeSettings) -> None:
-        self._policy = Policy(load_rules(settings.rules), settings)
+        if self.configured:
+            self._policy.configure(load_rules(settings.rules), settings)
+        else:
+            self._policy: Policy = Policy(load_rules(settings.rules), settings)
 
     def advertise(self) -> None:
         self._attention = self.publisher(msg.Attention, topics.ATTENTION)
@@ -27,16 +31,43 @@ class InteractionNode(ManagedNode[InteractionNodeSettings]):
         self._light = self.publisher(ColorRGBA, topics.LIGHT)
 
     def start(self) -> None:
+        self._frames, self._answers = Meter(), Meter()
+        self._last_header = Header()
         self.subscribe(msg.ExpressionArray, topics.EXPRESSIONS, self._on_expressions)
+        self.every(WATCHDOG_PERIOD, self._watch)
 
     def stop(self) -> None:
-        self._policy.reset()
+        self._let_go()
 
-    def _on_expressions(self, message: msg.ExpressionArray) -> None:
+    def diagnose(self) -> Health:
+        person = self._policy.person
+        health = Health(
+            {
+                **self._frames.report("frames"),
+                "responses": self._answers.total,
+                "attending_to": person.face_id if person else "nobody",
+            }
+        )
+        return health.unless_silent(self._frames, self.resolve_topic_name(topics.EXPRESSIONS))
+
+    def _on_expressions(self, message: msg.ExpressionArray, info: MessageInfo) -> None:
+        self._last_header = message.header
         faces = [conversions.from_expression(each) for each in message.expressions]
         if response := self._policy.update(faces, conversions.seconds(message.header)):
             self._respond(conversions.to_response(response, message.header))
+            self._answers.count()
         self._publish_attention(message.header)
+        self._frames.count(info)
+
+    def _watch(self) -> None:
+        if self._frames.timed_out(self.settings.input_timeout):
+            self._let_go()
+
+    def _let_go(self) -> None:
+        was_attending = self._policy.person is not None
+        self._policy.reset()
+        if was_attending:
+            self._publish_attention(self._last_header)
 
     def _respond(self, response: msg.Response) -> None:
         self._responses.publish(response)

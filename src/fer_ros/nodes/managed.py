@@ -1,9 +1,10 @@
-"""What our nodes share: the lifecycle, and parameters that are checked before they change."""
+"""What our nodes share: the lifecycle, diagnostics, and parameters checked before they change."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
@@ -11,9 +12,12 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSPolicyKind
 from rclpy.qos_overriding_options import QoSOverridingOptions
+from std_msgs.msg import Header
 
+from fer_ros.core import topics
 from fer_ros.core.errors import InputError
-from fer_ros.nodes.matching import MatchingSubscription
+from fer_ros.nodes.health import Health
+from fer_ros.nodes.matching import Input, MatchingSubscription
 from fer_ros.nodes.parameters import declare_settings
 from fer_ros.nodes.rendezvous import offer_view
 from fer_ros.nodes.settings import NodeSettings
@@ -22,6 +26,7 @@ S = TypeVar("S", bound=NodeSettings)
 
 RESULT_DEPTH = 10
 _REMATCH_PERIOD = 0.25
+_STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 _OVERRIDABLE = QoSOverridingOptions(
     (
         QoSPolicyKind.HISTORY,
@@ -49,8 +54,12 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._refusal: Exception | None = None
         self._undo_configure: list[Callable[[], object]] = []
         self._undo_activate: list[Callable[[], object]] = []
-        self._inputs: list[MatchingSubscription] = []
+        self._inputs: list[Input] = []
         self._bringing_up = False
+        self.changing: set[str] = set()  # During `load`, the parameters that are being set.
+        self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, RESULT_DEPTH)
+        self.create_timer(1.0, self._publish_diagnostics, clock=_STEADY)
+        self.create_timer(_REMATCH_PERIOD, self._rematch, clock=_STEADY)
 
     def load(self, settings: S) -> None:
         """Take up settings, on configuring and whenever they change. Raising changes nothing."""
@@ -67,6 +76,10 @@ class ManagedNode(LifecycleNode, Generic[S]):
     def unload(self) -> None:
         """Let go of what `load` took up."""
 
+    def diagnose(self) -> Health:
+        """How the active node is doing. Called once a second."""
+        return Health()
+
     def publisher(self, kind: type, topic: str, qos: Any = RESULT_DEPTH) -> Any:
         """A publisher that lasts until cleanup, and whose QoS parameters can override."""
         try:
@@ -79,20 +92,24 @@ class ManagedNode(LifecycleNode, Generic[S]):
         return made
 
     def subscribe(
-        self, kind: type, topic: str, callback: Callable[[Any], None], depth: int = RESULT_DEPTH
-    ) -> MatchingSubscription:
+        self, kind: type, topic: str, callback: Callable[..., None], depth: int = RESULT_DEPTH
+    ) -> None:
         """Subscribe until deactivation, with the reliability that the publishers offer."""
-        made = MatchingSubscription(self, kind, topic, callback, depth)
-        if not self._inputs:
-            self.every(_REMATCH_PERIOD, self._rematch)
-        self._inputs.append(made)
-        self._undo_activate.append(lambda: self._inputs.pop().close())
-        return made
+        self.take_input(MatchingSubscription(self, kind, topic, callback, depth))
+
+    def take_input(self, source: Input) -> None:
+        """Keep an input matched to its publishers until deactivation."""
+        source.rematch()
+        self._inputs.append(source)
+        self.on_stop(lambda: self._inputs.pop().close())
 
     def every(self, seconds: float, callback: Callable[[], None]) -> None:
         """Call back until deactivation, on the steady clock, which `/clock` cannot pause."""
-        made = self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        self._undo_activate.append(lambda: self.destroy_timer(made))
+        timer = self.create_timer(seconds, callback, clock=_STEADY)
+        self.on_stop(lambda: self.destroy_timer(timer))
+
+    def on_stop(self, undo: Callable[[], object]) -> None:
+        self._undo_activate.append(undo)
 
     def bring_up(self) -> None:
         """Configure and activate, or raise why not."""
@@ -151,6 +168,12 @@ class ManagedNode(LifecycleNode, Generic[S]):
         for subscription in self._inputs:
             subscription.rematch()
 
+    def _publish_diagnostics(self) -> None:
+        health = self.diagnose() if self.active else Health().warning("not active")
+        header = Header(stamp=self.get_clock().now().to_msg())
+        status = health.to_status(self.get_fully_qualified_name())
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+
     def _refuse(self, error: Exception) -> TransitionCallbackReturn:
         # rclpy swallows an exception from a transition without a word.
         self._refusal = error
@@ -161,6 +184,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
     def _on_set_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         declared = self.settings.declared()
         changes = {each.name: each.value for each in parameters if each.name in declared}
+        self.changing = set(changes)
         try:
             settings = replace(self.settings, **changes)
             if self.configured and changes:

@@ -1,4 +1,4 @@
-"""When a file's next frame may go out: by its stamp, and in lock step by its results."""
+"""Playing a file at the pace of its stamps."""
 
 import time
 from threading import Event
@@ -30,19 +30,3 @@ class Pacer:
         else:
             self._due = now
         self._last_ns = stamp_ns
-
-
-class Receipt:
-    """Tells the playing thread that a topic has answered the frame it last sent."""
-
-    def __init__(self) -> None:
-        self._awaited_ns: int | None = None
-        self.arrived = Event()
-
-    def expect(self, stamp_ns: int) -> None:
-        self._awaited_ns = stamp_ns
-        self.arrived.clear()
-
-    def note(self, stamp_ns: int) -> None:
-        if stamp_ns == self._awaited_ns:
-            self.arrived.set()

@@ -1,33 +1,48 @@
 """The perception node: images in, faces and expressions out."""
 
+import time
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import cv2
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
 
 from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.errors import InputError
-from fer_ros.core.images import decode_raw
+from fer_ros.core.types import Face
+from fer_ros.methods.loading import load_model
 from fer_ros.nodes import conversions
+from fer_ros.nodes.depth_input import DepthInput
+from fer_ros.nodes.health import SILENCE, WATCHDOG_PERIOD, Health, MessageInfo, Meter
 from fer_ros.nodes.managed import ManagedNode
+from fer_ros.nodes.markers import to_markers
+from fer_ros.nodes.matching import ImageSubscription
 from fer_ros.nodes.settings import PerceptionSettings
 from fer_ros.perception.drawing import annotate
 from fer_ros.perception.pipeline import Pipeline
 from fer_ros.perception.settings import PipelineSettings
+from fer_ros.srv import AnalyzeImage
+
+_COMPLAINT_PERIOD = 10.0  # Seconds.
+
+Converter = Callable[[Sequence[Face], Header], Any]
 
 
 class PerceptionNode(ManagedNode[PerceptionSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("perception", PerceptionSettings, **options)
-        self._last_header = Header()
 
     def load(self, settings: PerceptionSettings) -> None:
-        if self.configured:
-            self._pipeline.configure(settings)
+        if not self.configured:
+            self._pipeline = Pipeline(**settings.values_of(PipelineSettings))
+        elif self.changing & {"model", "threads"}:  # Also at the same path: it may be retrained.
+            self._pipeline.configure(settings, load_model(settings.model, settings.threads))
         else:
-            self._pipeline: Pipeline = Pipeline(**settings.values_of(PipelineSettings))
+            self._pipeline.configure(settings, self._pipeline.model)
         cv2.setNumThreads(settings.threads)
 
     def unload(self) -> None:
@@ -37,31 +52,107 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         self._faces = self.publisher(msg.FaceArray, topics.FACES)
         self._events = self.publisher(msg.ExpressionEvent, topics.EVENTS)
         self._annotated = self.publisher(Image, topics.ANNOTATED_IMAGE, 1)
+        self._on_demand: list[tuple[Any, Converter]] = [
+            (self.publisher(MarkerArray, topics.MARKERS), to_markers)
+        ]
+        if find_spec("vision_msgs"):
+            from fer_ros.nodes.detections import Detection2DArray, to_detections
+
+            detections = self.publisher(Detection2DArray, topics.DETECTIONS)
+            self._on_demand.append((detections, to_detections))
         self._expressions = self.publisher(msg.ExpressionArray, topics.EXPRESSIONS)
 
     def start(self) -> None:
-        # With a depth of 1, a frame that arrives while we work replaces the one that waits.
-        self.subscribe(Image, topics.COLOUR_IMAGE, self._on_image, depth=1)
+        self._received, self._processed, self._rejected = Meter(), Meter(), Meter()
+        self._rejection = ""
+        self._last = msg.ExpressionArray()
+        # Depth first: of messages that wait together, the executor takes them in this order.
+        self._depth = DepthInput(self, lambda: self.settings.use_depth)
+        self._images = ImageSubscription(self, self._on_image, lambda: self.settings.transport)
+        self.take_input(self._images)
+        service = self.create_service(AnalyzeImage, topics.ANALYZE_SERVICE, self._analyze)
+        self.on_stop(lambda: self.destroy_service(service))
+        self.every(WATCHDOG_PERIOD, self._watch)
 
     def stop(self) -> None:
+        self._let_everyone_leave()
         self._pipeline.reset()
-        self._publish_events(self._last_header)
 
-    def _on_image(self, image: Image) -> None:
+    def diagnose(self) -> Health:
+        health = Health(
+            {
+                **self._received.report("frames"),
+                "rejected": self._rejected.total,
+                "processing_ms": self._processed.latency_ms,
+                "faces": len(self._last.expressions),
+                "depth": self._depth.status,
+                "model": self.settings.model or "shipped",
+            }
+        )
+        if self._received.timed_out(SILENCE):
+            others = ", ".join(self._images.published_topics()) or "none"
+            text = f"no images on {self._images.topic} for {SILENCE:g} s; image topics: {others}"
+            self.get_logger().warning(text, throttle_duration_sec=_COMPLAINT_PERIOD)
+            return health.warning(text)
+        if self._rejection and not self._rejected.timed_out(SILENCE):
+            return health.warning(f"rejecting images: {self._rejection}")
+        return health
+
+    def _on_image(self, image: Image | CompressedImage, info: MessageInfo) -> None:
+        started = time.perf_counter()
         try:
-            bgr = decode_raw(image)
+            bgr = conversions.from_image(image)
         except InputError as error:
-            self.get_logger().warning(f"skipped an image: {error}", throttle_duration_sec=5)
-            return
-        header = self._last_header = image.header
-        faces = self._pipeline.process(bgr, conversions.seconds(header))
+            self._rejection = str(error)
+            self._rejected.count()
+            text = f"skipped an image: {error}"
+            self.get_logger().warning(text, throttle_duration_sec=_COMPLAINT_PERIOD)
+        else:
+            header, (height, width) = image.header, bgr.shape[:2]
+            depth = self._depth.matching(header, width, height)
+            faces = self._pipeline.process(bgr, conversions.seconds(header), depth)
+            self._processed.count(latency=time.perf_counter() - started)
+            self._publish_events(header)
+            self._publish_faces(faces, header, width, height)
+            if self._annotated.get_subscription_count():
+                self._annotated.publish(conversions.to_image(annotate(bgr, faces), header))
+        self._received.count(info)
+
+    def _publish_faces(self, faces: list[Face], header: Header, width: int, height: int) -> None:
+        frame = {"header": header, "image_width": width, "image_height": height}
         expressions = [conversions.to_expression(face) for face in faces]
-        self._publish_events(header)
-        self._faces.publish(msg.FaceArray(header=header, faces=[each.face for each in expressions]))
-        self._expressions.publish(msg.ExpressionArray(header=header, expressions=expressions))
-        if self._annotated.get_subscription_count():
-            self._annotated.publish(conversions.to_image(annotate(bgr, faces), header))
+        self._last = msg.ExpressionArray(**frame, expressions=expressions)
+        self._expressions.publish(self._last)
+        self._faces.publish(msg.FaceArray(**frame, faces=[each.face for each in expressions]))
+        for publisher, convert in self._on_demand:
+            if publisher.get_subscription_count():
+                publisher.publish(convert(faces, header))
 
     def _publish_events(self, header: Header) -> None:
         for event in self._pipeline.events:
             self._events.publish(conversions.to_event(event, header))
+
+    def _watch(self) -> None:
+        if self._processed.timed_out(self.settings.input_timeout):
+            self._let_everyone_leave()
+
+    def _let_everyone_leave(self) -> None:
+        last = self._last
+        self._pipeline.lose_sight()
+        self._publish_events(last.header)
+        if last.expressions:  # Or those who keep the latest message would see the faces for good.
+            self._publish_faces([], last.header, last.image_width, last.image_height)
+
+    def _analyze(
+        self, request: AnalyzeImage.Request, response: AnalyzeImage.Response
+    ) -> AnalyzeImage.Response:
+        try:
+            bgr = conversions.from_image(
+                request.compressed if request.compressed.data else request.image
+            )
+        except InputError as error:
+            response.message = str(error)
+        else:
+            response.success = True
+            response.expressions = list(map(conversions.to_expression, self._pipeline.analyze(bgr)))
+        return response

@@ -15,6 +15,7 @@ from fer_ros.core.errors import InputError
 from fer_ros.core.files import check_writable
 from fer_ros.core.resources import shared_file
 from fer_ros.nodes import conversions
+from fer_ros.nodes.health import Health, Meter
 from fer_ros.nodes.managed import ManagedNode
 from fer_ros.nodes.settings import RecorderSettings
 
@@ -41,6 +42,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", RecorderSettings, **options)
         self._writer: Writer | None = None
+        self._written = Meter()
 
     def load(self, settings: RecorderSettings) -> None:
         if self.configured and settings.output == self.settings.output:
@@ -63,6 +65,9 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         for topic, kind in _RECORDED.items():
             self.subscribe(kind, topic, partial(self._write, topic), _QUEUE_DEPTH)
 
+    def diagnose(self) -> Health:
+        return Health({"output": self._folder, **self._written.report("messages")})
+
     def _write(self, topic: str, message: Any) -> None:
         try:
             # Opened on the first message, so that a run that fails to start leaves no bag.
@@ -70,6 +75,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             # Filed under its stamp rather than its arrival, so that a replay repeats exactly.
             stamp_ns = max(conversions.nanoseconds(message.header), 0)
             writer.write(self._connections[topic], stamp_ns, serialize_message(message))
+            self._written.count()
         except (OSError, WriterError) as error:
             self.failure = InputError(f"cannot record to {self._folder}: {error}")
 

@@ -55,7 +55,7 @@ def run_nodes(nodes: Mapping[str, Mapping[str, Any]], arguments: Sequence[str] =
 
 def _create(name: str, parameters: Mapping[str, Any]) -> ManagedNode[Any]:
     # Imported by name, so that a camera's process does not load the networks' libraries.
-    kind = getattr(import_module(f"fer_ros.nodes.{name}"), f"{name.title()}Node")
+    kind = getattr(import_module(f"fer_ros.nodes.{name}"), name.title().replace("_", "") + "Node")
     overrides = [Parameter(key, value=value) for key, value in parameters.items()]
     try:
         node: ManagedNode[Any] = kind(parameter_overrides=overrides)

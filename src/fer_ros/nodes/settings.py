@@ -20,6 +20,9 @@ class CameraSettings(NodeSettings, SourceSettings):
     frame_id: str = setting(
         "camera_color_optical_frame", "The images' frame. A bag's images keep their own."
     )
+    base_frame_id: str = setting(
+        "camera_link", "The parent of `frame_id` on `/tf_static`. Empty publishes no transform."
+    )
     loop: bool = setting(False, "Start a file again at its end, instead of exiting.")
     rate: float = setting(1.0, "A file's playing speed. 0 is as fast as possible.", (0.0, 100.0))
     lock_step: bool = setting(False, "Hold a file's next frame until the last one has its results.")
@@ -30,13 +33,40 @@ class CameraSettings(NodeSettings, SourceSettings):
 
 
 @dataclass(frozen=True)
-class PerceptionSettings(NodeSettings, PipelineSettings):
+class WatchdogSettings(NodeSettings):
+    input_timeout: float = setting(
+        3.0, "Seconds without input before everyone counts as gone. 0 is never.", (0.0, 3600.0)
+    )
+
+
+@dataclass(frozen=True)
+class ImageInputSettings(WatchdogSettings):
+    transport: str = setting(
+        "auto",
+        "Which form of the image topic to take. `auto` is raw, unless only compressed exists.",
+        choices=("auto", "raw", "compressed"),
+    )
+
+
+@dataclass(frozen=True)
+class PerceptionSettings(ImageInputSettings, PipelineSettings):
+    use_depth: bool = setting(True, "Give faces a position wherever there is aligned depth.")
+
+
+@dataclass(frozen=True)
+class InteractionNodeSettings(WatchdogSettings, InteractionSettings):
     pass
 
 
 @dataclass(frozen=True)
-class InteractionNodeSettings(NodeSettings, InteractionSettings):
-    pass
+class ViewSettings(NodeSettings):
+    host: str = setting(
+        "127.0.0.1", "The address to listen on. Any but loopback shows faces to the network."
+    )
+    port: int = setting(8642, "The page's port. 0 takes a free one.", (0, 65535))
+    allowed_hosts: tuple[str, ...] = setting(
+        ("localhost",), "Names that browsers may use for the page, besides its own address."
+    )
 
 
 @dataclass(frozen=True)
@@ -49,4 +79,6 @@ NODE_SETTINGS: dict[str, type[NodeSettings]] = {
     "perception": PerceptionSettings,
     "interaction": InteractionNodeSettings,
     "recorder": RecorderSettings,
+    "view": ViewSettings,
+    "hri_bridge": ImageInputSettings,
 }

@@ -1,0 +1,82 @@
+"""Time and memory over 50,000 frames in which 1,000 faces come and go, with the ROS4HRI bridge on.
+
+Each frame waits for the last one's results. Each visitor's `aligned` topic has a subscriber.
+"""
+
+import os
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import cv2
+import numpy as np
+import rclpy
+from hri_msgs.msg import IdsList
+from processes import running, spin, start_ros
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from fer_ros import msg
+from fer_ros.core import topics
+from fer_ros.nodes.conversions import nanoseconds, to_image, to_time
+from fer_ros.sources.demo import portrait
+
+VISITS, FRAMES_PER_VISIT, FRAMES_IN_VIEW = 1000, 50, 25
+FPS = 10  # By the stamps, so that a face is forgotten before the next comes.
+NODES = ("perception", "interaction", "hri_bridge")
+
+
+def resident_mb(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def main() -> None:
+    start_ros()
+    probe = rclpy.create_node("probe", namespace=f"/soak_{os.getpid()}")
+    publisher = probe.create_publisher(Image, topics.COLOUR_IMAGE, 1)
+    latest: dict[type, int] = {}
+    for kind, topic in ((msg.Attention, topics.ATTENTION), (IdsList, "humans/faces/tracked")):
+        probe.create_subscription(
+            kind, topic, lambda each: latest.update({type(each): nanoseconds(each.header)}), 10
+        )
+    ids: set[str] = set()
+    probe.create_subscription(
+        IdsList, "humans/faces/tracked", lambda each: ids.update(each.ids), 10
+    )
+    crops: list[None] = []
+    cards = [cv2.resize(portrait(name), (150, 180)) for name in ("astronaut", "hopper")]
+
+    def show(picture: np.ndarray, index: int) -> None:
+        stamp = index * 10**9 // FPS
+        publisher.publish(to_image(picture, Header(stamp=to_time(stamp))))
+        deadline = time.monotonic() + 20
+        while list(latest.values()) != [stamp, stamp]:
+            if time.monotonic() > deadline:
+                raise SystemExit(f"frame {index} got no result")
+            rclpy.spin_once(probe, timeout_sec=1)
+
+    with ExitStack() as stack:
+        pids = [stack.enter_context(running(name, probe)).pid for name in NODES]
+        spin(probe, 10)
+        print("frames  faces  crops  ms/frame  MB in " + ", ".join(NODES))
+        started = time.monotonic()
+        for visit in range(VISITS):
+            topic = f"humans/faces/face_{visit + 1}/aligned"
+            subscription = probe.create_subscription(Image, topic, lambda _: crops.append(None), 1)
+            for step in range(FRAMES_PER_VISIT):
+                picture = np.full((240, 320, 3), 110, np.uint8)
+                if step < FRAMES_IN_VIEW:
+                    left = visit * 37 % 120 + 2 * step
+                    picture[30:210, left : left + 150] = cards[visit % 2]
+                show(picture, visit * FRAMES_PER_VISIT + step)
+            probe.destroy_subscription(subscription)
+            if (visit + 1) % 100 == 0:
+                pace = 1000 * (time.monotonic() - started) / (100 * FRAMES_PER_VISIT)
+                memory = ", ".join(f"{resident_mb(pid):.1f}" for pid in pids)
+                frames = (visit + 1) * FRAMES_PER_VISIT
+                print(f"{frames:6} {len(ids):6} {len(crops):6} {pace:9.2f}  {memory}", flush=True)
+                started = time.monotonic()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,164 @@
+"""The ROS4HRI bridge: our results under the topics of REP-155."""
+
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from hri_msgs.msg import Expression, IdsList, NormalizedRegionOfInterest2D
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from fer_ros import msg
+from fer_ros.core import topics
+from fer_ros.core.clock import StreamClock, nearest
+from fer_ros.core.errors import InputError
+from fer_ros.core.preprocessing import cut_square
+from fer_ros.core.types import Face, Pixels
+from fer_ros.nodes import conversions
+from fer_ros.nodes.health import WATCHDOG_PERIOD, Health, MessageInfo, Meter
+from fer_ros.nodes.managed import RESULT_DEPTH, ManagedNode
+from fer_ros.nodes.matching import ImageSubscription
+from fer_ros.nodes.settings import ImageInputSettings
+from fer_ros.perception.detection import roll_of
+
+_ROOT = "humans/faces"
+_CROP_SIZE = 128
+_MAX_FACES = 256
+_LINGER = 2.0  # Seconds for which a hidden face's topics stay, so that subscribers stay connected.
+_PER_FACE = {
+    "roi": NormalizedRegionOfInterest2D,
+    "expression": Expression,
+    "cropped": Image,
+    "aligned": Image,
+}
+
+
+def face_name(face_id: int) -> str:
+    return f"face_{face_id}"  # It is part of topic names, which cannot start with a digit.
+
+
+class HriBridgeNode(ManagedNode[ImageInputSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("hri_bridge", ImageInputSettings, **options)
+        self._face_topics: dict[int, dict[str, Any]] = {}
+        self._seen_at: dict[int, float] = {}
+        self._stream_clock = StreamClock()
+        # An image and its results may come in either order, so the first waits for the second.
+        self._images: deque[tuple[int, Image | CompressedImage]] = deque(maxlen=8)
+        self._uncropped: tuple[Header, list[Face]] | None = None
+        self._last_header = Header()
+
+    def advertise(self) -> None:
+        self._tracked = self.publisher(IdsList, f"{_ROOT}/tracked")
+
+    def start(self) -> None:
+        self._frames = Meter()
+        self.take_input(
+            ImageSubscription(self, self._on_image, lambda: self.settings.transport, self._cropping)
+        )
+        self.subscribe(msg.ExpressionArray, topics.EXPRESSIONS, self._on_expressions)
+        self.every(WATCHDOG_PERIOD, self._watch)
+
+    def stop(self) -> None:
+        self._let_everyone_leave()
+
+    def diagnose(self) -> Health:
+        health = Health({**self._frames.report("frames"), "faces": len(self._face_topics)})
+        return health.unless_silent(self._frames, self.resolve_topic_name(topics.EXPRESSIONS))
+
+    def _on_expressions(self, results: msg.ExpressionArray, info: MessageInfo) -> None:
+        header = self._last_header = results.header
+        now, restarted = self._stream_clock.tick(conversions.seconds(header))
+        self._close([key for key, at in self._seen_at.items() if restarted or now - at > _LINGER])
+        faces = []
+        for face in map(conversions.from_expression, results.expressions):
+            if face.is_finite and self._open(face.id):
+                self._seen_at[face.id] = now
+                self._publish_face(face, results)
+                faces.append(face)
+        self._tracked.publish(IdsList(header=header, ids=[face_name(face.id) for face in faces]))
+        self._uncropped = header, faces
+        self._publish_crops()
+        self._frames.count(info)
+
+    def _on_image(self, image: Image | CompressedImage) -> None:
+        self._images.append((conversions.nanoseconds(image.header), image))
+        self._publish_crops()
+
+    def _publish_face(self, face: Face, results: msg.ExpressionArray) -> None:
+        header, publishers = results.header, self._face_topics[face.id]
+        width, height = max(results.image_width, 1), max(results.image_height, 1)
+        box = face.box.within(width, height)
+        publishers["roi"].publish(
+            NormalizedRegionOfInterest2D(
+                header=header,
+                xmin=box.x / width,
+                ymin=box.y / height,
+                xmax=(box.x + box.width) / width,
+                ymax=(box.y + box.height) / height,
+                c=face.detection_score,
+            )
+        )
+        publishers["expression"].publish(
+            Expression(
+                header=header,
+                expression=face.label,
+                valence=face.valence,
+                confidence=face.confidence,
+            )
+        )
+
+    def _publish_crops(self) -> None:
+        if not self._uncropped:
+            return
+        header, faces = self._uncropped
+        if image := nearest(self._images, conversions.nanoseconds(header), within=0):
+            self._uncropped = None
+            with suppress(InputError):  # Perception reports those.
+                self._crop(conversions.from_image(image), faces, header)
+
+    def _crop(self, bgr: Pixels, faces: list[Face], header: Header) -> None:
+        for face in faces:
+            side = max(face.box.width, face.box.height)
+            for name, roll in (("cropped", 0.0), ("aligned", roll_of(face.landmarks))):
+                publisher = self._face_topics[face.id][name]
+                if publisher.get_subscription_count():
+                    crop = cut_square(bgr, face.box.centre, side, _CROP_SIZE, roll)
+                    publisher.publish(conversions.to_raw(crop, "bgr8", header))
+
+    def _cropping(self) -> bool:
+        wanted = any(
+            publishers[name].get_subscription_count()
+            for publishers in self._face_topics.values()
+            for name in ("cropped", "aligned")
+        )
+        if not wanted:
+            self._images.clear()
+        return wanted
+
+    def _open(self, face_id: int) -> bool:
+        if face_id not in self._face_topics and len(self._face_topics) < _MAX_FACES:
+            # Plain publishers: ours would leave QoS parameters behind for every face.
+            self._face_topics[face_id] = {
+                name: self.create_publisher(
+                    kind, f"{_ROOT}/{face_name(face_id)}/{name}", RESULT_DEPTH
+                )
+                for name, kind in _PER_FACE.items()
+            }
+        return face_id in self._face_topics
+
+    def _close(self, face_ids: list[int]) -> None:
+        for face_id in face_ids:
+            del self._seen_at[face_id]
+            for publisher in self._face_topics.pop(face_id).values():
+                self.destroy_publisher(publisher)
+
+    def _watch(self) -> None:
+        if self._frames.timed_out(self.settings.input_timeout):
+            self._let_everyone_leave()
+
+    def _let_everyone_leave(self) -> None:
+        self._uncropped = None
+        if self._face_topics:
+            self._tracked.publish(IdsList(header=self._last_header))
+            self._close(list(self._face_topics))

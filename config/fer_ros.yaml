@@ -56,7 +56,7 @@
     # Lead in score that another label needs to replace the current one. (0.0 to 0.9)
     switch_margin: 0.1
     # Seconds for which it must keep that lead. (0.0 to 10.0)
-    switch_hold: 0.1
+    switch_hold: 0.12
     # Labels of positive polarity.
     positive_labels: ["happy", "surprised"]
     # Labels of negative polarity. The rest are neutral.

@@ -34,7 +34,7 @@ def rs():
     try:
         import pyrealsense2
     except ImportError as error:
-        if os.environ.get("CI") and find_spec("pyrealsense2"):
+        if os.environ.get("FER_ROS_NO_SKIPS") and find_spec("pyrealsense2"):
             raise
         pytest.skip(f"pyrealsense2 does not load: {error}")
     return pyrealsense2
@@ -61,7 +61,7 @@ def graph(ros, tmp_path):
 @pytest.fixture(scope="session")
 def optional():
     """Import a module that users may lack, but that CI must have."""
-    return import_module if os.environ.get("CI") else pytest.importorskip
+    return import_module if os.environ.get("FER_ROS_NO_SKIPS") else pytest.importorskip
 
 
 @pytest.fixture(scope="session")

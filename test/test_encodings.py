@@ -38,7 +38,7 @@ def cv_bridge(images, wanted="bgr8"):
     if not os.path.exists(line[0]):
         pytest.skip("there is no system Python")
     result = subprocess.run(line, input=pickle.dumps(jobs), capture_output=True, env=environment)
-    if b"ModuleNotFoundError" in result.stderr and not os.environ.get("CI"):
+    if b"ModuleNotFoundError" in result.stderr and not os.environ.get("FER_ROS_NO_SKIPS"):
         pytest.skip("the system Python lacks python3-cv-bridge")
     assert result.returncode == 0, result.stderr.decode()
     return [np.array(each) for each in pickle.loads(result.stdout)]

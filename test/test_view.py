@@ -92,7 +92,7 @@ def test_nothing_is_drawn_unwatched_and_a_stuck_browser_stops_nothing(graph):
 def browser(optional, tmp_path):
     webdriver = optional("selenium.webdriver")
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver) and not os.environ.get("CI"):
+    if not (chromium and driver) and not os.environ.get("FER_ROS_NO_SKIPS"):
         pytest.skip("chromium and chromedriver are not installed")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium

@@ -3,7 +3,7 @@
 import io
 import warnings
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -17,20 +17,9 @@ MAX_SIDE = 16_384
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 
 
-class ImageMessage(Protocol):
-    """`sensor_msgs/Image`, from rclpy or from a bag."""
-
-    height: int
-    width: int
-    encoding: str
-    is_bigendian: int
-    step: int
-    data: Any
-
-
 @dataclass
 class RawImage:
-    """An `ImageMessage` for pixels that come from neither."""
+    """The fields that we read of a `sensor_msgs/Image`. One from rclpy or a bag serves as well."""
 
     height: int
     width: int
@@ -92,7 +81,7 @@ def check_bgr(bgr: object) -> None:
     check_size(bgr.shape[1], bgr.shape[0])
 
 
-def view_pixels(message: ImageMessage, kind: str, channels: int) -> np.ndarray[Any, Any]:
+def view_pixels(message: RawImage, kind: str, channels: int) -> np.ndarray[Any, Any]:
     """The message's buffer as H×W×channels of a numpy type such as "u2", with no copy."""
     check_size(message.width, message.height)
     dtype = np.dtype((">" if message.is_bigendian else "<") + kind)
@@ -108,7 +97,7 @@ def view_pixels(message: ImageMessage, kind: str, channels: int) -> np.ndarray[A
     return np.ndarray(shape, dtype, message.data, strides=(message.step, pixel, dtype.itemsize))
 
 
-def decode_raw(message: ImageMessage) -> Pixels:
+def decode_raw(message: RawImage) -> Pixels:
     layout = _LAYOUTS.get(message.encoding)
     if layout is None:
         raise InputError(f"{message.encoding[:40]!r} is not a colour or grey image encoding")
@@ -125,7 +114,7 @@ def decode_raw(message: ImageMessage) -> Pixels:
         ) from error
 
 
-def decode_depth(message: ImageMessage) -> np.ndarray[Any, Any]:
+def decode_depth(message: RawImage) -> np.ndarray[Any, Any]:
     """H×W uint16 millimetres or float32 metres, with no copy."""
     if message.encoding not in _DEPTH_TYPES:
         raise InputError(f"depth must be 16UC1 or 32FC1, not {message.encoding[:40]!r}")

@@ -29,7 +29,7 @@ class PipelineSettings(Settings):
     switch_margin: float = setting(
         0.1, "Lead in score that another label needs to replace the current one.", (0.0, 0.9)
     )
-    switch_hold: float = setting(0.1, "Seconds for which it must keep that lead.", (0.0, 10.0))
+    switch_hold: float = setting(0.12, "Seconds for which it must keep that lead.", (0.0, 10.0))
     positive_labels: tuple[str, ...] = setting(
         ("happy", "surprised"), "Labels of positive polarity.", choices=LABELS
     )

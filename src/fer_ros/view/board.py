@@ -8,7 +8,7 @@ from typing import Any
 
 import cv2
 
-from fer_ros.core.images import ImageMessage, decode_raw
+from fer_ros.core.images import RawImage, decode_raw
 from fer_ros.core.labels import LABELS
 from fer_ros.core.types import Face
 
@@ -30,7 +30,7 @@ class Board:
 
     def __init__(self) -> None:
         self._looked_at = -math.inf
-        self._image: tuple[float, ImageMessage] | None = None
+        self._image: tuple[float, RawImage] | None = None
         self._faces: tuple[float, Sequence[Face]] = (-math.inf, ())
         self._timeline: deque[tuple[float, int, str, float]] = deque(
             maxlen=round(TIMELINE / _TIMELINE_STEP)
@@ -41,7 +41,7 @@ class Board:
     def is_watched(self) -> bool:
         return time.monotonic() - self._looked_at < _WATCHED
 
-    def show_image(self, image: ImageMessage) -> None:
+    def show_image(self, image: RawImage) -> None:
         self._image = time.monotonic(), image
 
     def show_faces(self, faces: Sequence[Face]) -> None:

@@ -16,6 +16,7 @@
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>launch_xml</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
@@ -37,7 +38,6 @@
   <exec_depend>libusb-1.0</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
-  <test_depend>lifecycle_msgs</test_depend>
   <test_depend>python3-matplotlib</test_depend>
   <test_depend>python3-skimage</test_depend>
 

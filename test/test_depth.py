@@ -100,10 +100,13 @@ def test_depth_that_is_missing_late_or_wrong_never_stops_the_results(graph):
     assert place_of(show(smile(440))) is None
 
 
-def test_a_bags_depth_is_used_even_when_filed_after_its_colour(tmp_path):
+@pytest.fixture
+def receding(tmp_path):
+    """A bag of a face that moves 10 cm away per frame, each depth filed after its colour."""
+
     def messages():
         kinds = TYPES.types
-        for index in range(3):
+        for index in range(40):
             stamp, header = stamp_ns(index), bag_header(stamp_ns(index))
             depth = np.full((480, 640), 1000 + 100 * index, "<u2").view(np.uint8).ravel()
             k = np.array([FOCAL_LENGTH, 0, 320, 0, FOCAL_LENGTH, 240, 0, 0, 1])
@@ -126,8 +129,21 @@ def test_a_bags_depth_is_used_even_when_filed_after_its_colour(tmp_path):
             depth_image = kinds["sensor_msgs/msg/Image"](header, 480, 640, "16UC1", 0, 1280, depth)
             yield f"/{topics.DEPTH_IMAGE}", stamp + 2, depth_image
 
-    lines = succeeds("analyze", write_messages(tmp_path / "bag", messages())).splitlines()
-    assert [json.loads(line)["faces"][0]["position"][2] for line in lines] == [1.0, 1.1, 1.2]
+    return write_messages(tmp_path / "bag", messages())
+
+
+def test_analyze_uses_a_bags_depth(receding):
+    faces = [json.loads(line)["faces"][0] for line in succeeds("analyze", receding).splitlines()]
+    assert [face["position"][2] for face in faces] == pytest.approx(1 + np.arange(40) / 10)
+
+
+def test_lock_step_pairs_every_frame_with_its_own_depth(graph, receding):
+    graph.start("perception")
+    camera = graph.start("camera", source=receding, lock_step=True, rate=0, listeners=1)
+    graph.until(lambda: graph.node.count_publishers(f"{graph.namespace}/{topics.EXPRESSIONS}"))
+    results = graph.collect(msg.ExpressionArray, topics.EXPRESSIONS)
+    graph.until_exit(camera)
+    assert [place_of(each)[2] for each in results] == pytest.approx(1 + np.arange(40) / 10)
 
 
 @pytest.fixture

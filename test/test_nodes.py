@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from commands import command, refusal, succeeds
 from graph import image
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from scenes import scene, smile, stamp_ns, write_video
 from sensor_msgs.msg import Image
@@ -39,6 +41,9 @@ def test_a_manager_can_drive_the_lifecycle_with_a_face_in_view(graph):
     assert not graph.transition("perception", "configure")
     assert "absent.fer" in process.output
     assert graph.set("perception", model="").successful
+    for invalid in (Transition.TRANSITION_DEACTIVATE, 200):
+        request = {"transition": Transition(id=invalid)}
+        assert not graph.call(ChangeState, "perception/change_state", **request).success
     for _ in range(2):
         assert graph.transition("perception", "configure")
         assert graph.transition("perception", "activate")
@@ -98,6 +103,7 @@ def test_with_no_camera_the_node_says_so_and_stays(graph, source, request):
         request.getfixturevalue("rs")
     camera = graph.start("camera", source=source, serial_number="none")
     graph.until(lambda: "no camera" in camera.output)
+    assert not graph.set("camera", source="x" * 5000).successful
     assert graph.state("camera") == "active"
     assert camera.interrupt() == 0
 
@@ -106,6 +112,7 @@ def test_with_no_camera_the_node_says_so_and_stays(graph, source, request):
     ("node", "parameter", "complaint"),
     [
         ("camera", "source:=absent.mp4", "absent.mp4 does not exist"),
+        ("camera", "source:=~no_such_user/a.mp4", "a.mp4 does not exist"),
         ("camera", "fps:=0", "fps must be from 1 to 300"),
         ("camera", "loop:=perhaps", "loop must be true or false"),
         ("camera", "loop", "bad ROS arguments"),
@@ -133,7 +140,7 @@ def test_a_broken_parameter_file_is_one_line(tmp_path, text, complaint):
     assert complaint in refusal("run", "--params-file", tmp_path / "mine.yaml")
 
 
-def test_a_file_that_breaks_midway_fails_the_run_and_leaves_no_bag(tmp_path):
+def test_a_run_fails_on_a_file_cut_short_and_leaves_no_bag_if_it_never_started(tmp_path):
     video = write_video(tmp_path / "cut.avi", [smile()] * 60)
     video.write_bytes(video.read_bytes()[: video.stat().st_size // 3])
     assert "cut short" in refusal("run", "--source", video, "--rate", 0)

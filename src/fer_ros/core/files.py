@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Users' paths, and writing a file whole or not at all."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fer_ros.core.errors import InputError
+
+
+def user_path(text: str | Path) -> Path:
+    """Expand `~`, which no shell has done for a parameter. Path's own method can raise."""
+    return Path(os.path.expanduser(text))
 
 
 def check_writable(path: Path) -> None:

@@ -10,6 +10,7 @@ import yaml
 from PIL import ImageColor
 
 from fer_ros.core.errors import InputError
+from fer_ros.core.files import user_path
 from fer_ros.core.labels import LABELS, POLARITIES
 from fer_ros.core.resources import shared_file
 from fer_ros.core.settings import refuse_unknown
@@ -47,7 +48,7 @@ class _LineError(InputError):
 
 def load_rules(path: str | Path = "") -> list[Rule]:
     """Read a rule table, or the default one."""
-    file = Path(path).expanduser() if path else shared_file("config/responses.yaml")
+    file = user_path(path) if path else shared_file("config/responses.yaml")
     tree = read_yaml_tree(file)
     if tree is None:
         raise InputError(f"{file} is empty; it needs a list under 'rules:'")

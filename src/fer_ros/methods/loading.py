@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fer_ros.core.errors import InputError
+from fer_ros.core.files import user_path
 from fer_ros.core.labels import LABELS
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.resources import SHIPPED_MODEL
@@ -19,7 +20,7 @@ METHODS: dict[str, Callable[[ModelFile, int], Model]] = {cnn.METHOD: cnn.CnnMode
 
 def load_model(path: str | Path | None = None, threads: int = 1) -> Model:
     """Load a model file, or the shipped model."""
-    file = Path(path).expanduser() if path else SHIPPED_MODEL
+    file = user_path(path) if path else SHIPPED_MODEL
     stored = ModelFile.load(file)
     try:
         refuse_unknown([stored.method], METHODS, "method")

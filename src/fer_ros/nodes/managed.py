@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
@@ -51,6 +52,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self.settings = declare_settings(self, kind)
         self.add_on_set_parameters_callback(self._on_set_parameters)
         offer_view(self)
+        _survive_invalid_transitions(self)
         self._refusal: Exception | None = None
         self._undo_configure: list[Callable[[], object]] = []
         self._undo_activate: list[Callable[[], object]] = []
@@ -189,10 +191,27 @@ class ManagedNode(LifecycleNode, Generic[S]):
             settings = replace(self.settings, **changes)
             if self.configured and changes:
                 self.load(settings)
-        except InputError as error:
+        except Exception as error:  # Whatever the cause, the node runs on with the old value.
             return SetParametersResult(successful=False, reason=str(error))
         self.settings = settings
         return SetParametersResult(successful=True)
+
+
+def _survive_invalid_transitions(node: LifecycleNode) -> None:
+    """rclpy ends the process when asked, by id, for a transition that its state does not have."""
+    service = next(each for each in node.services if each.srv_type is ChangeState)
+    change_state = service.callback
+
+    def guarded(
+        request: ChangeState.Request, response: ChangeState.Response
+    ) -> ChangeState.Response:
+        try:
+            return change_state(request, response)
+        except RuntimeError as error:
+            node.get_logger().warning(f"refused a transition: {error}")
+            return response
+
+    service.callback = guarded
 
 
 def _undo(steps: list[Callable[[], object]]) -> None:

@@ -1,7 +1,6 @@
 """The recorder node: the results, and never an image, into an MCAP rosbag2."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from rclpy.serialization import serialize_message
@@ -12,7 +11,7 @@ from rosbags.typesys.store import Typestore
 from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.errors import InputError
-from fer_ros.core.files import check_writable
+from fer_ros.core.files import check_writable, user_path
 from fer_ros.core.resources import shared_file
 from fer_ros.nodes import conversions
 from fer_ros.nodes.health import Health, Meter
@@ -49,7 +48,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             return
         if not settings.output:
             raise InputError("output must name the new bag's folder")
-        folder = Path(settings.output).expanduser()
+        folder = user_path(settings.output)
         if folder.exists():
             raise InputError(f"cannot record to {folder}: it already exists")
         check_writable(folder)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from fer_ros.core.errors import InputError
+from fer_ros.core.files import user_path
 from fer_ros.sources import stills, video
 from fer_ros.sources.demo import DemoScene
 from fer_ros.sources.protocol import Source
@@ -27,7 +28,7 @@ def open_source(settings: SourceSettings) -> Source:
         return video.Webcam(name, settings)
     if not name:
         raise InputError("source is empty; give realsense, demo, a webcam's number or a path")
-    return open_path(Path(name).expanduser(), settings)
+    return open_path(user_path(name), settings)
 
 
 def open_path(path: Path, settings: SourceSettings) -> Source:

@@ -20,8 +20,8 @@ from std_msgs.msg import Header
 
 from fer_ros import msg
 from fer_ros.core import topics
-from fer_ros.core.types import Pixels
-from fer_ros.nodes.conversions import nanoseconds, to_image, to_time
+from fer_ros.core.types import Pixels, nanoseconds
+from fer_ros.nodes.conversions import to_image, to_time
 from fer_ros.sources.video import Video
 
 Times = dict[int, float]  # The wall clock's seconds, by stamp.

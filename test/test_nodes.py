@@ -15,8 +15,8 @@ from sensor_msgs.msg import Image
 
 from fer_ros import msg
 from fer_ros.core import topics
+from fer_ros.core.types import nanoseconds
 from fer_ros.nodes import environment
-from fer_ros.nodes.conversions import nanoseconds
 from fer_ros.nodes.settings import NODE_SETTINGS
 
 

@@ -13,7 +13,8 @@ from std_msgs.msg import ColorRGBA, String
 
 from fer_ros import msg
 from fer_ros.core import topics
-from fer_ros.nodes.conversions import nanoseconds, to_time
+from fer_ros.core.types import nanoseconds
+from fer_ros.nodes.conversions import to_time
 
 
 @pytest.fixture(scope="module")

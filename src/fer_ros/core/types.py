@@ -14,6 +14,11 @@ Floats = NDArray[np.float32]
 NANOSECONDS = 1_000_000_000
 
 
+def nanoseconds(header: Any) -> int:
+    """The stamp of a `std_msgs/Header`, from rclpy or from a bag."""
+    return int(header.stamp.sec * NANOSECONDS + header.stamp.nanosec)
+
+
 class Box(NamedTuple):
     """A rectangle in pixels, from its top left corner."""
 
@@ -47,6 +52,10 @@ class Intrinsics:
     cy: float
     distortion_model: str
     distortion: tuple[float, ...]
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], np.float64)
 
     def scaled(self, zoom: float) -> "Intrinsics":
         cx, cy = ((centre + 0.5) * zoom - 0.5 for centre in (self.cx, self.cy))

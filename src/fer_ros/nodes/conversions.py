@@ -13,17 +13,13 @@ from std_msgs.msg import ColorRGBA, Header
 
 from fer_ros import msg
 from fer_ros.core.images import decode_compressed, decode_raw
-from fer_ros.core.types import NANOSECONDS, Box, Event, Face, Frame, Pixels
+from fer_ros.core.types import NANOSECONDS, Box, Event, Face, Frame, Pixels, nanoseconds
 from fer_ros.interaction.policy import Response
 
 
 def to_time(stamp_ns: int) -> Time:
     sec, nanosec = divmod(stamp_ns, NANOSECONDS)
     return Time(sec=sec, nanosec=nanosec)
-
-
-def nanoseconds(header: Header) -> int:
-    return int(header.stamp.sec * NANOSECONDS + header.stamp.nanosec)
 
 
 def seconds(header: Header) -> float:
@@ -69,8 +65,8 @@ def to_camera_info(frame: Frame, header: Header) -> CameraInfo:
     """With no calibration the matrices stay zero, which is how ROS says so."""
     info = CameraInfo(header=header, height=frame.bgr.shape[0], width=frame.bgr.shape[1])
     if lens := frame.intrinsics:
-        projection = np.array([[lens.fx, 0, lens.cx, 0], [0, lens.fy, lens.cy, 0], [0, 0, 1, 0]])
-        info.k, info.r, info.p = projection[:, :3].ravel(), np.eye(3).ravel(), projection.ravel()
+        info.k, info.r = lens.matrix.ravel(), np.eye(3).ravel()
+        info.p = np.hstack([lens.matrix, np.zeros((3, 1))]).ravel()
         info.distortion_model, info.d = lens.distortion_model, list(lens.distortion)
     return info
 

@@ -10,8 +10,7 @@ from fer_ros.core import topics
 from fer_ros.core.clock import MAX_DEPTH_AGE, nearest
 from fer_ros.core.errors import InputError
 from fer_ros.core.images import decode_depth
-from fer_ros.core.types import Intrinsics
-from fer_ros.nodes.conversions import nanoseconds
+from fer_ros.core.types import Intrinsics, nanoseconds
 from fer_ros.nodes.managed import ManagedNode
 from fer_ros.nodes.matching import MatchingSubscription, camera_info_topic
 from fer_ros.nodes.settings import PerceptionSettings

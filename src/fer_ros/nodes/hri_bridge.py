@@ -13,7 +13,7 @@ from fer_ros.core import topics
 from fer_ros.core.clock import StreamClock, nearest
 from fer_ros.core.errors import InputError
 from fer_ros.core.preprocessing import cut_square
-from fer_ros.core.types import Face, Pixels
+from fer_ros.core.types import Face, Pixels, nanoseconds
 from fer_ros.nodes import conversions
 from fer_ros.nodes.health import WATCHDOG_PERIOD, Health, MessageInfo, Meter
 from fer_ros.nodes.managed import RESULT_DEPTH, ManagedNode
@@ -82,7 +82,7 @@ class HriBridgeNode(ManagedNode[ImageInputSettings]):
         self._frames.count(info)
 
     def _on_image(self, image: Image | CompressedImage) -> None:
-        self._images.append((conversions.nanoseconds(image.header), image))
+        self._images.append((nanoseconds(image.header), image))
         self._publish_crops()
 
     def _publish_face(self, face: Face, results: msg.ExpressionArray) -> None:
@@ -112,7 +112,7 @@ class HriBridgeNode(ManagedNode[ImageInputSettings]):
         if not self._uncropped:
             return
         header, faces = self._uncropped
-        if image := nearest(self._images, conversions.nanoseconds(header), within=0):
+        if image := nearest(self._images, nanoseconds(header), within=0):
             self._uncropped = None
             with suppress(InputError):  # Perception reports those.
                 self._crop(conversions.from_image(image), faces, header)

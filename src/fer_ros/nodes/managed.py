@@ -18,7 +18,7 @@ from std_msgs.msg import Header
 from fer_ros.core import topics
 from fer_ros.core.errors import InputError
 from fer_ros.nodes.health import Health
-from fer_ros.nodes.matching import Input, MatchingSubscription
+from fer_ros.nodes.matching import MatchingSubscription
 from fer_ros.nodes.parameters import declare_settings
 from fer_ros.nodes.rendezvous import offer_view
 from fer_ros.nodes.settings import NodeSettings
@@ -56,7 +56,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._refusal: Exception | None = None
         self._undo_configure: list[Callable[[], object]] = []
         self._undo_activate: list[Callable[[], object]] = []
-        self._inputs: list[Input] = []
+        self._inputs: list[MatchingSubscription] = []
         self._bringing_up = False
         self.changing: set[str] = set()  # During `load`, the parameters that are being set.
         self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, RESULT_DEPTH)
@@ -99,7 +99,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         """Subscribe until deactivation, with the reliability that the publishers offer."""
         self.take_input(MatchingSubscription(self, kind, topic, callback, depth))
 
-    def take_input(self, source: Input) -> None:
+    def take_input(self, source: MatchingSubscription) -> None:
         """Keep an input matched to its publishers until deactivation."""
         source.rematch()
         self._inputs.append(source)

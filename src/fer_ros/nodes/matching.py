@@ -1,7 +1,7 @@
 """Subscriptions that suit whoever publishes, and follow as publishers come and go."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
@@ -11,13 +11,6 @@ from sensor_msgs.msg import CompressedImage, Image
 from fer_ros.core import topics
 
 _IMAGE_TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
-
-
-class Input(Protocol):
-    def rematch(self) -> None:
-        """Subscribe, subscribe afresh or let go, as things now stand."""
-
-    def close(self) -> None: ...
 
 
 class MatchingSubscription:
@@ -47,6 +40,7 @@ class MatchingSubscription:
         return str(self._node.resolve_topic_name(self._name))
 
     def rematch(self) -> None:
+        """Subscribe, subscribe afresh or let go, as things now stand."""
         if not self._wanted():
             self.close()
             return

@@ -13,7 +13,7 @@ from fer_ros.core import topics
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import check_writable, user_path
 from fer_ros.core.resources import shared_file
-from fer_ros.nodes import conversions
+from fer_ros.core.types import nanoseconds
 from fer_ros.nodes.health import Health, Meter
 from fer_ros.nodes.managed import ManagedNode
 from fer_ros.nodes.settings import RecorderSettings
@@ -72,7 +72,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             # Opened on the first message, so that a run that fails to start leaves no bag.
             writer = self._writer = self._writer or self._open()
             # Filed under its stamp rather than its arrival, so that a replay repeats exactly.
-            stamp_ns = max(conversions.nanoseconds(message.header), 0)
+            stamp_ns = max(nanoseconds(message.header), 0)
             writer.write(self._connections[topic], stamp_ns, serialize_message(message))
             self._written.count()
         except (OSError, WriterError) as error:

@@ -54,13 +54,12 @@ class Depth:
 
 def _ray(pixel: tuple[float, float], lens: Intrinsics) -> tuple[float, float]:
     point = np.array([[pixel]]) - 0.5  # Calibration puts a pixel's centre at a whole number.
-    matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
     model, distortion = (lens.distortion_model, len(lens.distortion)), np.array(lens.distortion)
     if model == ("equidistant", 4):
-        ray = cv2.fisheye.undistortPoints(point, matrix, distortion)
+        ray = cv2.fisheye.undistortPoints(point, lens.matrix, distortion)
     else:
         ray = cv2.undistortPoints(
-            point, matrix, distortion if model in _OPENCV_MODELS else np.zeros(4)
+            point, lens.matrix, distortion if model in _OPENCV_MODELS else np.zeros(4)
         )
     x, y = ray.ravel().tolist()
     return x, y

@@ -14,7 +14,7 @@ from fer_ros.core.clock import MAX_DEPTH_AGE, nearest
 from fer_ros.core.errors import InputError
 from fer_ros.core.images import decode_compressed, decode_depth, decode_raw
 from fer_ros.core.topics import COLOUR_IMAGE, COMPRESSED_SUFFIX, info_beside
-from fer_ros.core.types import NANOSECONDS, Frame, Intrinsics
+from fer_ros.core.types import NANOSECONDS, Frame, Intrinsics, nanoseconds
 from fer_ros.sources.protocol import Frames
 
 _RAW, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
@@ -74,7 +74,7 @@ class Bag:
             for connection, received_ns, data in reader.messages(wanted):
                 message: Any = reader.deserialize(data, connection.msgtype)
                 header = message.header
-                stamp_ns = header.stamp.sec * NANOSECONDS + header.stamp.nanosec or received_ns
+                stamp_ns = nanoseconds(header) or received_ns
                 if connection.msgtype == _CAMERA_INFO:
                     intrinsics = Intrinsics.from_camera_info(message)
                 elif connection.topic != self._topic:

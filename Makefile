@@ -18,7 +18,7 @@ test: $(MESSAGES)/.built
 	$(WITH_MESSAGES) $(BIN)/pytest $(ARGS)
 
 benchmark: $(MESSAGES)/.built
-	$(WITH_MESSAGES) $(BIN)/python benchmarks/$(NAME).py $(FER_ROS_DATA)
+	$(WITH_MESSAGES) $(BIN)/python benchmarks/$(NAME).py $(FER_ROS_DATA) $(ARGS)
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 
 import fer_ros
-from fer_ros.learning.evaluation import share_with_interval
+from fer_ros.learning.evaluating.scores import share_with_interval
 from fer_ros.sources.video import Video
 
 FPS = 30

@@ -68,3 +68,8 @@ def optional():
 def namespaces():
     if not shutil.which("ip") or subprocess.call(["unshare", "--net", "true"]):
         pytest.skip("making a network namespace needs root and iproute2")
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")

@@ -9,9 +9,9 @@ from fer_ros import InputError
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.preprocessing import Preprocessing
 from fer_ros.learning.calibration import best_temperature, prior_shift
-from fer_ros.learning.dataset import UNDECIDED
-from fer_ros.learning.evaluation import score, share_with_interval
-from fer_ros.learning.fer2013 import load_fer2013
+from fer_ros.learning.datasets.loading import load_dataset
+from fer_ros.learning.datasets.samples import UNDECIDED
+from fer_ros.learning.evaluating.scores import score, share_with_interval
 from fer_ros.learning.settings import TrainingSettings
 
 VOTES = "Usage,Image name,neutral,happiness,surprise,sadness,anger,disgust,fear,contempt,unknown,NF"
@@ -35,11 +35,6 @@ def dataset(tmp_path):
     return tmp_path
 
 
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
 def test_votes_become_targets_by_the_protocol(tmp_path):
     (tmp_path / "fer2013.csv").write_text(fer2013_text(5))
     rows = [
@@ -50,7 +45,7 @@ def test_votes_become_targets_by_the_protocol(tmp_path):
         "PublicTest,e,0,0,10,0,0,0,0,0,0,0",
     ]
     (tmp_path / "fer2013new.csv").write_text("\n".join([VOTES, *rows]))
-    splits = load_fer2013(tmp_path).splits
+    splits = load_dataset(tmp_path).splits
     assert splits["train"].labels.tolist() == [0, UNDECIDED]
     assert splits["train"].targets.tolist() == [
         [0.75, 0, 0.25, 0, 0, 0, 0],
@@ -60,7 +55,7 @@ def test_votes_become_targets_by_the_protocol(tmp_path):
 
     (tmp_path / "fer2013new.csv").write_text("\n".join([VOTES, *rows[:-1]]))
     with pytest.raises(InputError, match="4 rows for 5 images"):
-        load_fer2013(tmp_path)
+        load_dataset(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +69,7 @@ def test_votes_become_targets_by_the_protocol(tmp_path):
 def test_a_resaved_table_reads_the_same(tmp_path, resave):
     (tmp_path / "clean.csv").write_text(fer2013_text(5))
     (tmp_path / "resaved.csv").write_bytes(resave(fer2013_text(5)).encode())
-    clean, resaved = (load_fer2013(tmp_path / name) for name in ("clean.csv", "resaved.csv"))
+    clean, resaved = (load_dataset(tmp_path / name) for name in ("clean.csv", "resaved.csv"))
     assert resaved.splits["train"].digest() == clean.splits["train"].digest()
 
 
@@ -92,7 +87,7 @@ def test_a_resaved_table_reads_the_same(tmp_path, resave):
 def test_a_bad_row_is_named(tmp_path, row, complaint):
     (tmp_path / "fer2013.csv").write_text(fer2013_text(1) + row)
     with pytest.raises(InputError, match=complaint):
-        load_fer2013(tmp_path)
+        load_dataset(tmp_path)
 
 
 def test_scores_by_hand():
@@ -135,7 +130,7 @@ def test_the_exported_graph_equals_the_network(torch):
 def test_a_resumed_run_equals_an_unbroken_one(torch, dataset, monkeypatch):
     from fer_ros.learning import training
 
-    splits = load_fer2013(dataset).splits
+    splits = load_dataset(dataset).splits
 
     def fit(checkpoint, seed=0):
         settings = TrainingSettings(epochs=2, seed=seed)
@@ -153,7 +148,7 @@ def test_a_resumed_run_equals_an_unbroken_one(torch, dataset, monkeypatch):
             fit("broken")
     with pytest.raises(InputError, match="other seed"):
         fit("broken", seed=1)
-    assert torch.allclose(fit("broken"), unbroken, atol=0 if not torch.cuda.is_available() else 0.1)
+    assert fit("broken") == pytest.approx(unbroken, abs=0.1 if torch.cuda.is_available() else 0)
     (dataset / "junk").write_text("junk")
     with pytest.raises(InputError, match="damaged"):
         fit("junk")

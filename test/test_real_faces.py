@@ -1,10 +1,10 @@
 """The published figures hold on real data."""
 
+from fer_ros.learning.evaluation import score
 from real_faces import london, smile_delays, steadiness
 
 import fer_ros
-from fer_ros.learning.evaluation import score
-from fer_ros.learning.fer2013 import load_fer2013
+from fer_ros.learning.datasets.fer2013 import load_fer2013
 
 
 def test_fer_plus(data):

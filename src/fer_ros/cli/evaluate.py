@@ -1,50 +1,108 @@
-"""Score models on FER2013, against the FER+ votes where fer2013new.csv lies beside it."""
+"""Score models on data sets."""
 
 import argparse
+import json
+from functools import cache
 from pathlib import Path
 
+from fer_ros.cli.flags import add_flags, given
 from fer_ros.core.errors import InputError
-from fer_ros.learning.fer2013 import load_fer2013
-from fer_ros.learning.settings import TrainingSettings
+from fer_ros.core.files import check_writable, refuse_overwriting, replacing
+from fer_ros.core.preprocessing import Preprocessing
+from fer_ros.learning.datasets.samples import SPLITS
+from fer_ros.learning.datasets.settings import DataSettings
+
+_PRINT = Path("-")
+_MOST_PLOTS = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("dataset", type=Path, metavar="DATASET", help="fer2013.csv or its folder.")
+    parser.add_argument("datasets", nargs="+", type=Path, metavar="DATASET")
     parser.add_argument(
         "--model",
         action="extend",
         nargs="+",
         metavar="FILE",
-        help="Model files. Default: the shipped model.",
+        help="Model files, or `shipped`. Default: the shipped model.",
     )
     parser.add_argument(
         "--split",
-        choices=["test", "private-test", "validation"],
+        choices=SPLITS,
         default="test",
-        help="PublicTest (the default), PrivateTest, or what `train` holds out by default.",
+        help="Default: test, which is all of a set that has no splits. `validation` is what "
+        "`train` holds out by default.",
     )
+    parser.add_argument(
+        "--json",
+        type=Path,
+        nargs="?",
+        const=_PRINT,
+        metavar="FILE",
+        help="Also write the results to a .json file. With no file, print only JSON.",
+    )
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        metavar="FILE",
+        help="Draw the confusion matrix and the calibration in a .png, .svg or .pdf file.",
+    )
+    add_flags(parser, DataSettings)
 
 
 def execute(options: argparse.Namespace) -> None:
-    from fer_ros.learning.evaluation import comparison, report, score
-    from fer_ros.methods.loading import load_model, predict_all_labels
+    from fer_ros.learning.datasets.loading import load_dataset, report_skipped
+    from fer_ros.learning.datasets.people import people_of
+    from fer_ros.learning.evaluating.evaluation import Evaluation, Exam, comparison
+    from fer_ros.methods.loading import load_model
 
-    models = {path or "the shipped model": load_model(path) for path in options.model or [None]}
-    dataset = load_fer2013(options.dataset)
-    training, validation = dataset.splits["train"].split(TrainingSettings().validation_share)
-    samples = {**dataset.splits, "validation": validation}[options.split].decided()
-    if len(samples) == 0:
-        raise InputError(f"{options.dataset} has no {options.split} images with a clear label")
-    unseen = ~samples.copies_of(
-        training if options.split == "validation" else dataset.splits["train"]
-    )
+    data = DataSettings(**given(options, DataSettings))
+    models = {
+        name: load_model(None if name == "shipped" else name)
+        for name in options.model or ["shipped"]
+    }
+    _check_outputs(options, len(models) * len(options.datasets))
+    skipped = {}
 
-    print(f"{dataset.name}, {options.split} split: {len(samples)} images")
-    results = {}
-    for name, model in models.items():
-        probabilities = predict_all_labels(model, samples.crops)
-        results[name] = score(probabilities, samples.labels)
-        without_copies = score(probabilities[unseen], samples.labels[unseen])
-        print(f"\n{name}\n{report(results[name], without_copies)}")
-    if len(results) > 1:
-        print(f"\n{comparison(results)}")
+    @cache
+    def exam_for(path: Path, preprocessing: Preprocessing) -> Exam:
+        dataset = load_dataset(path, data, preprocessing)
+        people = people_of(path, data.people)
+        exam = Exam.of(dataset, options.split, people)
+        if data.people and people.keys().isdisjoint(exam.samples.people):
+            raise InputError(f"{data.people} names none of the people or file names in {path}")
+        report_skipped(dataset.skipped)
+        skipped[str(path)] = [each._asdict() for each in dataset.skipped]
+        return exam
+
+    evaluations, texts = [], []
+    for path in dict.fromkeys(options.datasets):
+        for name, model in models.items():
+            exam = exam_for(path, model.preprocessing)
+            evaluations.append(Evaluation.of(model, exam, name, str(path)))
+            title = f"{exam.title}: {len(exam.samples)} images\nmodel              {name}"
+            texts.append(f"{title}\n{evaluations[-1].text()}")
+    if len(evaluations) > 1:
+        texts.append(comparison(evaluations))
+    records = json.dumps({"results": [each.record() for each in evaluations], "skipped": skipped})
+    print(records if options.json == _PRINT else "\n\n".join(texts))
+    if options.json not in (None, _PRINT):
+        with replacing(options.json) as scratch:
+            scratch.write_text(records + "\n", "utf-8")
+    if options.plot:
+        from fer_ros.learning.evaluating.plot import plot
+
+        with replacing(options.plot) as scratch:
+            plot(evaluations).savefig(scratch)
+
+
+def _check_outputs(options: argparse.Namespace, results: int) -> None:
+    if options.plot and results > _MOST_PLOTS:
+        raise InputError(f"--plot draws at most {_MOST_PLOTS} results, and there are {results}")
+    json_file = None if options.json == _PRINT else options.json
+    for output, suffixes in ((json_file, [".json"]), (options.plot, [".png", ".svg", ".pdf"])):
+        if output is None:
+            continue
+        if output.suffix.lower() not in suffixes:
+            raise InputError(f"cannot write {output}: it must end in {' or '.join(suffixes)}")
+        check_writable(output)
+        refuse_overwriting(output, options.datasets)

@@ -5,10 +5,18 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from fer_ros.cli import analyze, demo, evaluate, run, train
+from fer_ros.cli import analyze, clean, demo, evaluate, harvest, run, train
 from fer_ros.cli.reporting import exit_status
 
-_COMMANDS = {"demo": demo, "run": run, "analyze": analyze, "train": train, "evaluate": evaluate}
+_COMMANDS = {
+    "demo": demo,
+    "run": run,
+    "analyze": analyze,
+    "harvest": harvest,
+    "clean": clean,
+    "train": train,
+    "evaluate": evaluate,
+}
 
 
 class _Parser(argparse.ArgumentParser):

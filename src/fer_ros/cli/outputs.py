@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from fer_ros.core.errors import InputError
-from fer_ros.core.files import replacing
+from fer_ros.core.files import inert_path, replacing
 from fer_ros.core.labels import LABELS
 from fer_ros.core.types import Box, Face, Pixels
 
@@ -73,10 +73,7 @@ def _write_json(file: TextIO, source: str, frame: int, stamp: float, faces: list
 def _write_rows(
     table: "csv.DictWriter[str]", source: str, frame: int, stamp: float, faces: list[Face]
 ) -> None:
-    # A spreadsheet would run this file name as a formula. With "./" it is the same path.
-    if source.lstrip().startswith(("=", "+", "-", "@")):
-        source = f"./{source}"
-    place = {"source": source, "frame": frame, "stamp": stamp}
+    place = {"source": inert_path(source), "frame": frame, "stamp": stamp}
     if not faces:
         table.writerow(place)
     for record in map(_record, faces):

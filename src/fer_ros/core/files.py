@@ -39,3 +39,22 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     for path in inputs:
         if output.exists() and output.resolve().is_relative_to(path.resolve()):
             raise InputError(f"will not overwrite {output}: it is among the inputs")
+
+
+def inert_path(path: str) -> str:
+    """For a CSV cell. A spreadsheet would run some names as formulas; "./" keeps the path."""
+    return f"./{path}" if path.lstrip().startswith(("=", "+", "-", "@")) else path
+
+
+def check_writable_folder(folder: Path) -> None:
+    """Refuse an output folder now. Missing folders above it will be made."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"cannot write to {folder}: {nearest} is a file")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"cannot write to {folder}: {nearest} is read-only")
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether it is missing or holds nothing but hidden files and empty folders."""
+    return not any(file.is_file() and file.name[0] != "." for file in folder.rglob("*"))

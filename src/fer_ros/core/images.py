@@ -3,6 +3,7 @@
 import io
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import cv2
@@ -14,6 +15,7 @@ from fer_ros.core.types import Pixels
 
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 16_384
+_MAX_FILE_BYTES = 1 << 29
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 
 
@@ -140,3 +142,15 @@ def decode_compressed(data: Any) -> Pixels:
     except Exception as error:  # Each of Pillow's decoders fails in its own way.
         raise InputError("the data is damaged or not an image") from error
     return cast(Pixels, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))
+
+
+def read_image(file: Path) -> Pixels:
+    """An image file as BGR. The error gives the cause, and leaves naming the file to the caller."""
+    try:
+        if not file.is_file():
+            raise InputError("no such file")
+        if file.stat().st_size > _MAX_FILE_BYTES:
+            raise InputError(f"it is larger than {_MAX_FILE_BYTES >> 20} MiB")
+        return decode_compressed(file.read_bytes())
+    except OSError as error:
+        raise InputError(str(error.strerror)) from error

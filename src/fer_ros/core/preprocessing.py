@@ -57,6 +57,11 @@ class Preprocessing(Settings):
         colour = cut_square(bgr, centre, long_side * self.scale, self.size, roll)
         return cast(Pixels, cv2.transform(colour, _CHANNEL_MEAN))
 
+    def fit(self, bgr: Pixels) -> Pixels:
+        """Give a face that is cropped already our size and our grey."""
+        colour = cv2.resize(bgr, (self.size, self.size), interpolation=cv2.INTER_AREA)
+        return cast(Pixels, cv2.transform(colour, _CHANNEL_MEAN))
+
     def normalise(self, crops: Pixels) -> Floats:
         """N×size×size crops to N×1×size×size inputs, each of mean 0 and deviation near 1."""
         crops = np.asarray(crops)

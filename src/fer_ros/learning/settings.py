@@ -19,3 +19,13 @@ class TrainingSettings(Settings):
     )
     seed: int = setting(0, "Seeds the weights, the order and the augmentation.", (0, 2**31 - 1))
     threads: int = setting(1, "CPU threads.", (1, 256))
+
+
+# The defaults that differ when a trained model is the start.
+FINE_TUNING = {
+    "epochs": 15,
+    "batch_size": 16,
+    "learning_rate": 0.0002,
+    "weight_decay": 0.0,
+    "balance": 0.0,
+}

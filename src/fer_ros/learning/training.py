@@ -1,5 +1,6 @@
 """The training loop, which resumes exactly from a checkpoint."""
 
+import hashlib
 import math
 from dataclasses import asdict
 from pathlib import Path
@@ -14,9 +15,9 @@ from fer_ros.core.errors import InputError
 from fer_ros.core.files import replacing
 from fer_ros.core.labels import LABELS
 from fer_ros.core.preprocessing import Preprocessing
-from fer_ros.core.types import Pixels
+from fer_ros.core.types import Floats, Pixels
 from fer_ros.learning.augmentation import augment
-from fer_ros.learning.dataset import Samples
+from fer_ros.learning.datasets.samples import Samples
 from fer_ros.learning.network import ExpressionNetwork
 from fer_ros.learning.settings import TrainingSettings
 
@@ -24,10 +25,14 @@ _WARM_UP_SHARE = 0.03
 
 
 class Trainer:
-    """Fits an `ExpressionNetwork` to vote distributions, on a GPU where there is one."""
+    """Fits a network, by default a new one, to vote distributions, on a GPU where there is one."""
 
     def __init__(
-        self, samples: Samples, preprocessing: Preprocessing, settings: TrainingSettings
+        self,
+        samples: Samples,
+        preprocessing: Preprocessing,
+        settings: TrainingSettings,
+        network: nn.Module | None = None,
     ) -> None:
         self._samples = samples
         self._preprocessing = preprocessing
@@ -35,7 +40,7 @@ class Trainer:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
-        self.network = ExpressionNetwork(len(LABELS))
+        self.network = network or ExpressionNetwork(len(LABELS))
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         parameters = list(self.network.parameters())
         groups: list[dict[str, Any]] = [
@@ -47,23 +52,32 @@ class Trainer:
         self._run = {**asdict(settings), "data": samples.digest()}
         del self._run["balance"], self._run["threads"]
 
-    def fit(self, validation: Samples, checkpoint: Path) -> None:
+    @property
+    def checkpoint_name(self) -> str:
+        """A file name that only this run has."""
+        return f"{hashlib.sha256(repr(self._run).encode()).hexdigest()[:16]}.checkpoint"
+
+    def fit(self, validation: Samples | None, checkpoint: Path | None) -> None:
         """Train to the last epoch, saving to `checkpoint` and starting from it if it exists."""
         epochs = self._settings.epochs
-        for epoch in range(self._resume(checkpoint) if checkpoint.exists() else 0, epochs):
+        first = self._resume(checkpoint) if checkpoint and checkpoint.exists() else 0
+        for epoch in range(first, epochs):
             loss = self._train_epoch(epoch)
-            self._save(checkpoint, epoch + 1)
-            right = self.logits(validation.crops).argmax(1).numpy() == validation.labels
-            print(
-                f"epoch {epoch + 1}/{epochs}: loss {loss:.3f}, validation {right.mean():.1%}",
-                flush=True,
-            )
+            if not math.isfinite(loss):
+                raise InputError("training diverged; choose a lower learning_rate")
+            if checkpoint:
+                self._save(checkpoint, epoch + 1)
+            progress = f"epoch {epoch + 1}/{epochs}: loss {loss:.3f}"
+            if validation:
+                right = self.logits(validation.crops).argmax(1) == validation.labels
+                progress += f", validation {right.mean():.1%}"
+            print(progress, flush=True)
 
     @torch.no_grad()
-    def logits(self, crops: Pixels) -> Tensor:
+    def logits(self, crops: Pixels) -> Floats:
         self.network.eval()
         batches = np.array_split(crops, math.ceil(len(crops) / 256))
-        return torch.cat([self.network(self._inputs(batch)).cpu() for batch in batches])
+        return torch.cat([self.network(self._inputs(batch)).cpu() for batch in batches]).numpy()
 
     def _inputs(self, crops: Pixels) -> Tensor:
         inputs = torch.from_numpy(self._preprocessing.normalise(crops))
@@ -81,14 +95,18 @@ class Trainer:
             tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=None)
         ):
             self._set_learning_rate((epoch + (step + 1) / steps) / self._settings.epochs)
-            logits = self.network(self._inputs(augment(self._samples.crops[batch], random)))
-            targets = torch.from_numpy(self._samples.targets[batch]).to(self._device)
-            loss = nn.functional.cross_entropy(logits, targets)
+            inputs = self._inputs(augment(self._samples.crops[batch], random))
+            loss = self._loss(
+                inputs, torch.from_numpy(self._samples.targets[batch]).to(self._device)
+            )
             self._optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             self._optimiser.step()
             total += loss.item()
         return total / steps
+
+    def _loss(self, inputs: Tensor, targets: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(self.network(inputs), targets)
 
     def _set_learning_rate(self, progress: float) -> None:
         shape = min(progress / _WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
@@ -108,9 +126,11 @@ class Trainer:
     def _resume(self, checkpoint: Path) -> int:
         try:
             state: dict[str, Any] = torch.load(checkpoint, self._device, weights_only=True)
-            changed = [name for name, value in self._run.items() if state["run"][name] != value]
-            self.network.load_state_dict(state["network"])
-            self._optimiser.load_state_dict(state["optimiser"])
+            before, now = state["run"], self._run
+            changed = [name for name in {**before, **now} if before.get(name) != now.get(name)]
+            if not changed:
+                self.network.load_state_dict(state["network"])
+                self._optimiser.load_state_dict(state["optimiser"])
         except Exception as error:  # Damage surfaces as almost any kind of error.
             raise InputError(f"{checkpoint} is damaged; delete it to start again") from error
         if changed:

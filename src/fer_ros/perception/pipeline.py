@@ -35,7 +35,7 @@ class Pipeline:
         self.settings = PipelineSettings.from_mapping(settings)
         self.model = model or load_model(self.settings.model, self.settings.threads)
         self.events: list[Event] = []
-        self._tracker = Tracker(_detector(self.settings), self.settings)
+        self._tracker = Tracker(make_detector(self.settings), self.settings)
         self._clock = StreamClock()
         self._smoothers: dict[int, Smoother] = {}
         self._last_seen: dict[int, Face] = {}
@@ -43,7 +43,7 @@ class Pipeline:
     def configure(self, settings: PipelineSettings, model: Model) -> None:
         """Change the settings and the model mid-stream, and keep the ids."""
         self.model = model
-        self._tracker.detector = _detector(settings)
+        self._tracker.detector = make_detector(settings)
         self._tracker.settings = self.settings = settings
 
     def process(self, bgr: Pixels, stamp: float, depth: Depth | None = None) -> list[Face]:
@@ -134,7 +134,7 @@ class Pipeline:
             del self._smoothers[gone]
 
 
-def _detector(settings: PipelineSettings) -> Detector:
+def make_detector(settings: PipelineSettings) -> Detector:
     return Mtcnn(settings.min_face_size, settings.detection_threshold, settings.threads)
 
 

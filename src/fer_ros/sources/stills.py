@@ -4,12 +4,11 @@ import re
 from pathlib import Path
 
 from fer_ros.core.errors import InputError
-from fer_ros.core.images import decode_compressed
+from fer_ros.core.images import read_image
 from fer_ros.core.types import NANOSECONDS, Frame
 from fer_ros.sources.protocol import Frames
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-_MAX_FILE_BYTES = 1 << 29
 
 
 class Stills:
@@ -25,10 +24,8 @@ class Stills:
     def frames(self) -> Frames:
         for index, file in enumerate(self._files):
             try:
-                if file.stat().st_size > _MAX_FILE_BYTES:
-                    raise InputError(f"it is larger than {_MAX_FILE_BYTES >> 20} MiB")
-                bgr = decode_compressed(file.read_bytes())
-            except (OSError, InputError) as error:
+                bgr = read_image(file)
+            except InputError as error:
                 raise InputError(f"cannot read {file}: {error}") from error
             yield Frame(bgr, round(index * NANOSECONDS / self.fps), file=str(file))
 
@@ -41,10 +38,10 @@ def _images_under(folder: Path) -> list[Path]:
         and not file.is_dir()
         and not any(part.startswith(".") for part in file.relative_to(folder).parts)
     ]
-    return sorted(files, key=_natural_order)
+    return sorted(files, key=natural_order)
 
 
-def _natural_order(file: Path) -> tuple[list[int | str], Path]:
+def natural_order(file: Path | str) -> tuple[list[int | str], str]:
     """Puts 2.png before 10.png."""
     parts = re.split(r"([0-9]+)", str(file).lower())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], file
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], str(file)

@@ -1,0 +1,56 @@
+"""Find wrong labels in a data set, and write a corrected copy with a report."""
+
+import argparse
+from pathlib import Path
+
+from fer_ros.cli.flags import add_flags, given
+from fer_ros.learning.cleaning.settings import PAPER_ONLY, CleaningSettings
+from fer_ros.learning.datasets.settings import DataSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dataset", type=Path, metavar="DATASET")
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="A new folder.")
+    parser.add_argument(
+        "--changes", type=Path, metavar="FILE", help="Apply this edited changes.csv instead."
+    )
+    parser.add_argument(
+        "--truth",
+        type=Path,
+        metavar="FILE",
+        help="A table of true labels (item, label), to print the six measures against.",
+    )
+    add_flags(parser, CleaningSettings)
+    add_flags(parser, DataSettings)
+
+
+def execute(options: argparse.Namespace) -> None:
+    from fer_ros.learning.cleaning.changes import read_changes, read_truth
+    from fer_ros.learning.cleaning.confident import confident_learning
+    from fer_ros.learning.cleaning.output import check_output, write_output
+    from fer_ros.learning.cleaning.report import REPORT
+    from fer_ros.learning.cleaning.verdict import measure
+    from fer_ros.learning.datasets.loading import load_dataset, report_skipped
+    from fer_ros.learning.datasets.names import ClassNames
+
+    chosen = given(options, CleaningSettings)
+    if chosen.keys() & set(PAPER_ONLY):
+        chosen.setdefault("rule", "threshold")
+    settings, data = CleaningSettings(**chosen), DataSettings(**given(options, DataSettings))
+    check_output(options.output, options.dataset, options.changes)
+    dataset = load_dataset(options.dataset, data)
+    report_skipped(dataset.skipped)
+    # Test labels that a model has corrected would flatter it, so they stay unless they are all.
+    split, samples = next((name, each) for name, each in dataset.splits.items() if len(each))
+    classes = ClassNames(data.classes)
+    truth = read_truth(options.truth, samples, classes) if options.truth else None
+    if options.changes:
+        verdict = read_changes(options.changes, samples, classes)
+    else:
+        verdict = confident_learning(samples, settings)
+    write_output(options.output, options.dataset, dataset, split, verdict, options.changes)
+    print(f"{dataset.name}: {verdict.summary()}")
+    if truth is not None:
+        for name, value in measure(verdict, truth)._asdict().items():
+            print(f"{name.replace('_', ' '):18}{value:.3f}")
+    print(f"wrote {options.output}; see {options.output / REPORT}")

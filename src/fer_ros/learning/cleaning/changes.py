@@ -1,0 +1,89 @@
+"""`changes.csv`, which people read, edit and apply again, and tables of true labels."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.files import inert_path
+from fer_ros.core.labels import LABELS
+from fer_ros.learning.cleaning.verdict import DROPPED, Verdict
+from fer_ros.learning.datasets.names import ClassNames, plain_name, plain_path
+from fer_ros.learning.datasets.samples import Labels, Samples
+from fer_ros.learning.datasets.tables import read_rows, write_rows
+
+CHANGES = "changes.csv"
+_COLUMNS = ("item", "given", "action", "label")
+
+
+def label_name(label: int) -> str:
+    return LABELS[label] if label >= 0 else ""
+
+
+def write_changes(path: Path, samples: Samples, verdict: Verdict) -> None:
+    rows = (
+        {
+            "item": inert_path(samples.items[index]),
+            "given": label_name(verdict.given[index]),
+            "action": "drop" if verdict.labels[index] == DROPPED else "relabel",
+            "label": label_name(verdict.labels[index]),
+        }
+        for index in verdict.most_certain_first()
+    )
+    write_rows(path, _COLUMNS, rows)
+
+
+def read_changes(path: Path, samples: Samples, classes: ClassNames) -> Verdict:
+    labels, seen = samples.labels.copy(), set()
+    certainty = np.zeros(len(samples))
+    for place, index, row in _rows_about(path, samples, ("item", "action")):
+        given = label_name(samples.labels[index])
+        if row.get("given") and classes.find(row["given"]) != given:
+            raise InputError(
+                f"{place}: {row['item']} is given as {given or 'unlabelled'} in this set, not "
+                f"{row['given']}; a new label belongs in the column label"
+            )
+        label = _after(row, samples.labels[index], classes, place)
+        if index in seen and labels[index] != label:
+            raise InputError(f"{place}: an earlier row says something else about {row['item']}")
+        seen.add(index)
+        labels[index], certainty[index] = label, 1 / len(seen)  # Keeps the file's order.
+    return Verdict(samples.labels, labels, certainty)
+
+
+def read_truth(path: Path, samples: Samples, classes: ClassNames) -> Labels:
+    """The true labels. Images that the table leaves out count as rightly labelled."""
+    truth = samples.labels.copy()
+    for place, index, row in _rows_about(path, samples, ("item", "label")):
+        truth[index] = _label(row["label"], classes, place)
+    return truth
+
+
+def _rows_about(
+    path: Path, samples: Samples, columns: tuple[str, ...]
+) -> Iterator[tuple[str, int, dict[str, str]]]:
+    indices = {plain_path(item): index for index, item in enumerate(samples.items)}
+    for line, row in read_rows(path, columns, {"given": (), "label": ()}):
+        index = indices.get(plain_path(row["item"]), indices.get(plain_name(row["item"])))
+        if index is None:
+            raise InputError(
+                f"{path}, line {line}: {row['item']!r} is not among the images to clean"
+            )
+        yield f"{path}, line {line}", index, row
+
+
+def _after(row: dict[str, str], given: int, classes: ClassNames, place: str) -> int:
+    action, label = row["action"].casefold(), row.get("label", "")
+    if action == "relabel":
+        return _label(label, classes, place)
+    if action not in ("drop", "keep"):
+        raise InputError(f"{place}: the action {row['action']!r} is not relabel, drop or keep")
+    return DROPPED if action == "drop" else given
+
+
+def _label(text: str, classes: ClassNames, place: str) -> int:
+    label = classes.find(text)
+    if label not in LABELS:
+        raise InputError(f"{place}: the label {text!r} is not one of {', '.join(LABELS)}")
+    return LABELS.index(label)

@@ -1,0 +1,107 @@
+"""The folder that `clean` writes: corrected class folders, the changes and the report."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.files import check_writable_folder, is_vacant
+from fer_ros.core.labels import LABELS
+from fer_ros.learning.cleaning.changes import CHANGES, write_changes
+from fer_ros.learning.cleaning.report import REPORT, render_report
+from fer_ros.learning.cleaning.verdict import Verdict
+from fer_ros.learning.datasets.listing import files_under
+from fer_ros.learning.datasets.manifest import (
+    MANIFEST,
+    Row,
+    file_name,
+    read_manifest,
+    write_crop,
+    write_manifest,
+)
+from fer_ros.learning.datasets.samples import UNDECIDED, Dataset, Skipped
+
+_LONGEST_STEM = 50  # At four bytes a letter, still within a file name's limit.
+
+
+def check_output(folder: Path, dataset: Path, changes: Path | None) -> None:
+    """Only an earlier output may be replaced, and only by applying its own changes."""
+    inner, outer = folder.resolve(), dataset.resolve()
+    if inner.is_relative_to(outer) or outer.is_relative_to(inner):
+        raise InputError(f"will not write to {folder}: it overlaps the data set {dataset}")
+    check_writable_folder(folder)
+    if is_vacant(folder):
+        return
+    if changes is None or changes.resolve().parent != inner or not (folder / REPORT).is_file():
+        raise InputError(
+            f"will not overwrite {folder}: it is not empty. Choose a new folder, or apply an "
+            f"earlier run's edited changes with --changes {folder / CHANGES}"
+        )
+    written = {row["item"] for row in read_manifest(folder).values()}
+    if by_hand := written ^ {item for item in files_under(folder) if "/" in item}:
+        raise InputError(
+            f"will not overwrite {folder}: {min(by_hand)} was added or removed by hand"
+        )
+
+
+def write_output(
+    folder: Path, source: Path, dataset: Dataset, split: str, verdict: Verdict, changes: Path | None
+) -> None:
+    """Write the set with `verdict` applied to `split`. The folder appears whole or not at all."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    samples = dataset.splits[split]
+    cleaned = replace(dataset, splits={**dataset.splits, split: verdict.applied_to(samples)})
+    unclear = tuple(
+        Skipped(item, "no clear label")
+        for each in cleaned.splits.values()
+        for item in each.items[each.labels == UNDECIDED]
+    )
+    with TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
+        new = Path(scratch, "new")
+        new.mkdir()
+        decided_by = dict.fromkeys(samples.items[verdict.changed], "user" if changes else "model")
+        _write_images(new, cleaned, read_manifest(source), decided_by)
+        write_changes(new / CHANGES, samples, verdict)
+        listed = replace(dataset, skipped=dataset.skipped + unclear)
+        report = render_report(listed, samples, verdict, changes is not None)
+        (new / REPORT).write_text(report, "utf-8", "backslashreplace")
+        if folder.exists():
+            # What the user saved here stays as it is, the edited changes too.
+            for file in folder.iterdir():
+                if file.name.startswith(".") and file.is_dir():
+                    shutil.copytree(file, new / file.name, symlinks=True)
+                elif file.is_file() and file.name not in (MANIFEST, REPORT):
+                    shutil.copy2(file, new / file.name)
+            folder.rename(Path(scratch, "old"))
+        try:
+            new.rename(folder)
+        except BaseException:
+            if not folder.exists() and Path(scratch, "old").exists():
+                Path(scratch, "old").rename(folder)
+            raise
+
+
+def _write_images(
+    folder: Path, dataset: Dataset, earlier: dict[str, Row], decided_by: dict[str, str]
+) -> None:
+    rows: list[Row] = []
+    for split, everything in dataset.splits.items():
+        samples = everything.decided()
+        for crop, label, item, person in zip(
+            samples.crops, samples.labels, samples.items, samples.people, strict=True
+        ):
+            # The number keeps names apart, and the rest lets people find the original.
+            name = f"{PurePosixPath(item).stem[:_LONGEST_STEM].lstrip('.')}-{len(rows) + 1}.png"
+            place = PurePosixPath(split if dataset.divided else "", LABELS[label], name)
+            write_crop(folder, str(place), crop)
+            row = earlier.get(file_name(item)) or {"source": item, "person": person}
+            moved = row.get("label", "") not in ("", LABELS[label])
+            labelled_by = "user" if moved else row.get("labelled_by", "data set")
+            rows.append(
+                row
+                | {"item": str(place), "label": LABELS[label]}
+                | {"labelled_by": decided_by.get(item, labelled_by)}
+            )
+    write_manifest(folder, rows)

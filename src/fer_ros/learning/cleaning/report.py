@@ -1,0 +1,86 @@
+"""The cleaning report: one HTML file that needs no other."""
+
+import base64
+from collections.abc import Sequence
+from html import escape
+
+import cv2
+import numpy as np
+
+from fer_ros.learning.cleaning.changes import CHANGES, label_name
+from fer_ros.learning.cleaning.verdict import DROPPED, Verdict
+from fer_ros.learning.datasets.samples import Dataset, Samples, Skipped
+
+REPORT = "report.html"
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>Cleaning {name}</title>
+<style>
+:root {{ color-scheme: light dark; font-family: system-ui, sans-serif }}
+body {{ margin: 2rem auto; max-width: 70rem; padding: 0 1rem }}
+table {{ border-collapse: collapse }}
+th, td {{ padding: .3rem .7rem; text-align: right; border-bottom: 1px solid #8884 }}
+.kept {{ background: #8882 }} .changed {{ background: #f804; font-weight: bold }}
+.faces {{ display: grid; grid-template-columns: repeat(auto-fill, 10rem); gap: 1rem }}
+figure {{ margin: 0; font-size: .85rem; overflow-wrap: anywhere }}
+img {{ width: 7.5rem; height: 7.5rem; display: block }}
+</style>
+<h1>Cleaning {name}</h1>
+<p>{summary}.</p>
+<h2>Noise matrix</h2>
+<p>A row per given label, and a column per label after cleaning.</p>
+<table>{matrix}</table>
+<h2>Changes, {order}</h2>
+<p>To overrule one, edit {changes} and run the same command with <code>--changes</code>.</p>
+<div class="faces">{faces}</div>
+{skipped}
+</html>
+"""
+
+
+def render_report(dataset: Dataset, samples: Samples, verdict: Verdict, edited: bool) -> str:
+    return _PAGE.format(
+        name=escape(dataset.name),
+        summary=verdict.summary().capitalize(),
+        matrix=_matrix(verdict),
+        order=f"as in {CHANGES}" if edited else "most certain first",
+        changes=CHANGES,
+        faces="\n".join(
+            _face(samples, verdict, index, edited) for index in verdict.most_certain_first()
+        ),
+        skipped=_skipped(dataset.skipped),
+    )
+
+
+def _name(label: int) -> str:
+    return "dropped" if label == DROPPED else label_name(label) or "no label"
+
+
+def _matrix(verdict: Verdict) -> str:
+    columns = sorted({*verdict.given, *verdict.labels}, key=lambda label: (label < 0, label))
+    rows = ["<tr><td>" + "".join(f"<th>{_name(label)}" for label in columns)]
+    for given in np.unique(verdict.given):
+        rows.append(f"<tr><th>{_name(given)}")
+        for label in columns:
+            count = ((verdict.given == given) & (verdict.labels == label)).sum()
+            kind = "kept" if label == given else "changed" if count else "none"
+            rows[-1] += f'<td class="{kind}">{count}'
+    return "\n".join(rows)
+
+
+def _face(samples: Samples, verdict: Verdict, index: int, edited: bool) -> str:
+    picture = base64.b64encode(cv2.imencode(".png", samples.crops[index])[1].tobytes()).decode()
+    certainty = "" if edited else f"<br>{verdict.certainty[index]:.1%} certain"
+    return (
+        f'<figure><img alt="" src="data:image/png;base64,{picture}"><figcaption>'
+        f"{_name(verdict.given[index])} → <b>{_name(verdict.labels[index])}</b>{certainty}"
+        f"<br>{escape(samples.items[index])}</figcaption></figure>"
+    )
+
+
+def _skipped(skipped: Sequence[Skipped]) -> str:
+    items = "\n".join(f"<li>{escape(item)}: {escape(reason)}" for item, reason in skipped)
+    return f"<h2>Left out on loading: {len(skipped)}</h2>\n<ul>{items}</ul>" if skipped else ""

@@ -1,0 +1,53 @@
+"""The settings of cleaning."""
+
+from dataclasses import dataclass
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.labels import LABELS
+from fer_ros.core.settings import Settings, setting
+
+PAPER_ONLY = ("dc", "rc", "search")
+
+
+@dataclass(frozen=True)
+class CleaningSettings(Settings):
+    method: str = setting("confident", "How wrong labels are found.", choices=("confident",))
+    probabilities: str = setting(
+        "adapted",
+        "`adapted` fits the last layer of `model` out of fold. The others train a new network, "
+        "which takes thousands of images.",
+        choices=("adapted", "in-sample", "out-of-fold"),
+    )
+    rule: str = setting(
+        "posterior",
+        "`posterior` changes a label that is more likely wrong than right. `threshold` is the "
+        "paper's rule, which `dc`, `rc` and `search` imply.",
+        choices=("posterior", "threshold"),
+    )
+    dc: str = setting("1", "Distrust coefficients of 1 or more: one, or seven with commas between.")
+    rc: float = setting(0.0, "Share of the other misclassified images to drop.", (0.0, 1.0))
+    search: bool = setting(False, "Choose `dc` and `rc` for the highest expected F1.")
+    model: str = setting("", "The `cnn` model file to start from. Empty means the shipped model.")
+    folds: int = setting(5, "Folds for probabilities that are out of fold.", (2, 20))
+    epochs: int = setting(12, "Epochs of each new network.", (1, 10_000))
+    seed: int = setting(0, "Seeds the folds, the networks and the random drops.", (0, 2**31 - 1))
+    threads: int = setting(1, "CPU threads.", (1, 256))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        tuned = self.distrust != [1] * len(LABELS) or self.rc > 0
+        if (tuned or self.search) and self.rule != "threshold":
+            raise InputError("dc, rc and search belong to the rule threshold")
+        if tuned and self.search:
+            raise InputError("search chooses dc and rc, so leave them out")
+
+    @property
+    def distrust(self) -> list[float]:
+        """`dc` for each of LABELS."""
+        try:
+            numbers = [float(number) for number in self.dc.split(",")]
+        except ValueError:
+            numbers = []
+        if len(numbers) not in (1, len(LABELS)) or not all(number >= 1 for number in numbers):
+            raise InputError(f"dc must be one or seven numbers of 1 or more, not {self.dc!r}")
+        return numbers * (len(LABELS) // len(numbers))

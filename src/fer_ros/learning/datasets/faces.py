@@ -1,0 +1,59 @@
+"""From a set's image files to crops, through the robot's own detection and cropping."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import cast
+
+import cv2
+import numpy as np
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.images import read_image
+from fer_ros.core.preprocessing import Preprocessing
+from fer_ros.core.types import Pixels
+from fer_ros.perception.detection import Detector
+from fer_ros.perception.pipeline import make_detector
+from fer_ros.perception.settings import PipelineSettings
+from fer_ros.perception.tracking import Tracker
+
+_LARGEST_CROP = 128  # Published crops have 48 to 112 px a side, and JAFFE's photos 256.
+_FIRST_LOOK = 720  # A phone photo is first searched with its short side shrunk to this.
+
+
+class UnusableImageError(InputError):
+    """The message is the reason that the user is given."""
+
+
+class FaceReader:
+    def __init__(self, preprocessing: Preprocessing, images: str) -> None:
+        self._preprocessing = preprocessing
+        self._images = images
+        self._settings = PipelineSettings()
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return make_detector(self._settings)
+
+    def crop(self, file: Path) -> Pixels:
+        try:
+            bgr = read_image(file)
+        except InputError as error:
+            raise UnusableImageError(f"unreadable: {error}") from error
+        short, long = sorted(bgr.shape[:2])
+        small_square = long <= _LARGEST_CROP and long <= 1.5 * short
+        if self._images == "crops" or (self._images == "auto" and small_square):
+            return self._preprocessing.fit(bgr)
+        for zoom in (_FIRST_LOOK / short, 1) if short > _FIRST_LOOK else (1,):
+            picture = cv2.resize(bgr, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+            if (crop := self._largest_face(cast(Pixels, picture))) is not None:
+                return crop
+        raise UnusableImageError("no face found")
+
+    def _largest_face(self, bgr: Pixels) -> Pixels | None:
+        tracks = Tracker(self._detector, self._settings).update(np.ascontiguousarray(bgr), 0.0)
+        if not tracks:
+            return None
+        face, *others = (track.detection for track in tracks)
+        if others and others[0].box.area > face.box.area / 2:
+            raise UnusableImageError("several faces of about one size")
+        return self._preprocessing.crop(bgr, face.box, face.roll)

@@ -1,0 +1,131 @@
+"""One way in for every kind of data set."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.labels import LABELS
+from fer_ros.core.preprocessing import Preprocessing
+from fer_ros.core.types import Pixels
+from fer_ros.learning.datasets import fer2013
+from fer_ros.learning.datasets.faces import FaceReader, UnusableImageError
+from fer_ros.learning.datasets.listing import Entry, Listing, is_image
+from fer_ros.learning.datasets.names import ClassNames, plain_name
+from fer_ros.learning.datasets.path_table import path_table
+from fer_ros.learning.datasets.people import People, people_of, person_by_file_name
+from fer_ros.learning.datasets.recognition import list_folder
+from fer_ros.learning.datasets.samples import SPLITS, Dataset, Samples, Skipped
+from fer_ros.learning.datasets.settings import DataSettings
+from fer_ros.learning.harvesting.peaks import near_the_peak
+
+_NAMED_PER_REASON = 20
+
+
+def load_dataset(
+    path: Path, settings: DataSettings | None = None, preprocessing: Preprocessing | None = None
+) -> Dataset:
+    """Load a folder or a table, of any layout that we know."""
+    settings = settings or DataSettings()
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if path.is_file() and is_image(path.name):
+        raise InputError(f"{path} is one image; a data set is a folder or a table")
+    if table := fer2013.table_at(path):
+        return fer2013.load_fer2013(table, settings.votes)
+    classes = ClassNames(settings.classes)
+    listing = list_folder(path, classes) if path.is_dir() else path_table(path, classes)
+    reader = FaceReader(preprocessing or Preprocessing(), settings.images)
+    dataset = _read(listing, path, reader, people_of(path, settings.people))
+    return _people_apart(dataset)
+
+
+def combine(datasets: Sequence[Dataset]) -> Dataset:
+    """One set, in which people of the same name are the same."""
+    return _people_apart(
+        Dataset(
+            " + ".join(each.name for each in datasets),
+            {split: Samples.joined([each.splits[split] for each in datasets]) for split in SPLITS},
+            tuple(skipped for each in datasets for skipped in each.skipped),
+            any(each.divided for each in datasets),
+        )
+    )
+
+
+def report_skipped(skipped: Sequence[Skipped]) -> None:
+    by_reason = defaultdict(list)
+    for item, reason in skipped:
+        by_reason[reason].append(item)
+    for reason, items in by_reason.items():
+        more = ", ..." if len(items) > _NAMED_PER_REASON else ""
+        named = ", ".join(items[:_NAMED_PER_REASON])
+        print(f"left out {len(items)} ({reason}): {named}{more}", file=sys.stderr)
+
+
+def _read(listing: Listing, path: Path, reader: FaceReader, people: People) -> Dataset:
+    divided = any(entry.split for entry in listing.entries)
+    if divided and (loose := [entry.item for entry in listing.entries if not entry.split]):
+        raise InputError(f"{path} has train or test splits, but {loose[0]} is in none of them")
+    skipped = list(listing.skipped)
+    faces = list(_faces(listing.entries, path if path.is_dir() else path.parent, reader, skipped))
+    if not faces:
+        example = f", as with {skipped[0].item} ({skipped[0].reason})" if skipped else ""
+        raise InputError(f"{path} holds no usable image{example}")
+    entries = [entry for entry, _ in faces]
+    samples = Samples.of(
+        np.stack([crop for _, crop in faces]),
+        [LABELS.index(entry.label) for entry in entries],
+        [entry.item for entry in entries],
+        [plain_name(each.person) or person_by_file_name(each.item, people) for each in entries],
+    )
+    splits = np.array([entry.split or "train" for entry in entries])
+    return Dataset(
+        f"{path.resolve().name} ({listing.layout})",
+        {split: samples.where(splits == split) for split in SPLITS},
+        tuple(skipped),
+        divided,
+    )
+
+
+def _faces(
+    entries: list[Entry], root: Path, reader: FaceReader, skipped: list[Skipped]
+) -> Iterator[tuple[Entry, Pixels]]:
+    sequences = defaultdict(list)
+    for entry in tqdm(entries, "reading", unit=" images", leave=False, disable=None):
+        if entry.label not in LABELS:
+            skipped.append(Skipped(entry.item, f"a class that we lack: {entry.label}"))
+            continue
+        try:
+            face = entry, reader.crop(root / entry.item)
+        except UnusableImageError as error:
+            skipped.append(Skipped(entry.item, str(error)))
+            continue
+        if entry.sequence:
+            sequences[entry.sequence].append(face)
+        else:
+            yield face
+    for frames in sequences.values():
+        (first, calm), *later = frames
+        yield (replace(first, label="neutral") if later else first), calm
+        if later:
+            at_peak = near_the_peak([crop for _, crop in later], later[-1][1], calm)
+            yield from (face for face, kept in zip(later, at_peak, strict=True) if kept)
+
+
+def _people_apart(dataset: Dataset) -> Dataset:
+    """Whoever is in two splits stays only in the later one, so that tests are on strangers."""
+    splits, skipped = {}, list(dataset.skipped)
+    later: set[str] = set()
+    for split in reversed(SPLITS):
+        samples = dataset.splits[split]
+        shared = np.array([person in later for person in samples.people], bool)
+        reason = f"the person is in {split} and in a later split"
+        skipped += [Skipped(item, reason) for item in samples.items[shared]]
+        splits[split] = samples.where(~shared)
+        later |= set(samples.people) - {""}
+    return replace(dataset, splits=dict(reversed(splits.items())), skipped=tuple(skipped))

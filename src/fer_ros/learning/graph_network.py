@@ -1,0 +1,70 @@
+"""A stored ONNX graph as a torch module, so that any `cnn` model file can be trained further."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fer_ros.core.errors import InputError
+from fer_ros.core.types import Floats
+from fer_ros.methods import cnn
+
+# Each takes a node's attributes and inputs, in the forms that our export writes.
+_OPERATORS: dict[str, Callable[..., Tensor]] = {
+    "Add": lambda _, first, second: first + second,
+    "AveragePool": lambda a, x: functional.avg_pool2d(x, a["kernel_shape"], a["strides"]),
+    "Concat": lambda a, *parts: torch.cat(parts, a["axis"]),
+    "Conv": lambda a, x, weight, bias=None: functional.conv2d(
+        x, weight, bias, a["strides"], a["pads"][:2], a["dilations"], a["group"]
+    ),
+    "Gemm": lambda _, x, weight, bias: functional.linear(x, weight, bias),
+    "Mul": lambda _, first, second: first * second,
+    "ReduceMax": lambda a, x, axes: x.amax(axes, bool(a.get("keepdims", 1))),
+    "ReduceMean": lambda a, x, axes: x.mean(axes, bool(a.get("keepdims", 1))),
+    "Relu": lambda _, x: x.relu(),
+    "Reshape": lambda _, x, shape: x.reshape(shape),
+    "Sigmoid": lambda _, x: x.sigmoid(),
+}
+
+
+class GraphNetwork(nn.Module):
+    """Maps crops to logits. Batch normalisation stays folded, which suits a small set."""
+
+    def __init__(self, model: onnx.ModelProto) -> None:
+        super().__init__()
+        self._model = model
+        stored = {each.name: numpy_helper.to_array(each) for each in model.graph.initializer}
+        self._names = [name for name, array in stored.items() if array.dtype.kind == "f"]
+        self._constants = {name: stored[name].tolist() for name in stored.keys() - set(self._names)}
+        self.weights = nn.ParameterList(torch.tensor(stored[name]) for name in self._names)
+        self._steps = []
+        for node in model.graph.node[:-1]:  # All but the softmax.
+            if node.op_type not in _OPERATORS:
+                raise InputError(f"cannot fine-tune a network with the operator {node.op_type}")
+            given = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+            self._steps.append((_OPERATORS[node.op_type], given, list(node.input), node.output[0]))
+
+    def forward(self, crops: Tensor) -> Tensor:
+        values: dict[str, Any] = {cnn.INPUT: crops, **self._constants}
+        values.update(zip(self._names, self.weights, strict=True))
+        for operator, attributes, inputs, output in self._steps:
+            values[output] = result = operator(attributes, *(values[name] for name in inputs))
+        return result
+
+    def to_graph(self, shift: Floats, temperature: float) -> bytes:
+        """The stored graph with today's weights, giving softmax((logits + shift) / temperature)."""
+        model = deepcopy(self._model)
+        arrays = (each.detach().cpu().numpy() for each in self.weights)
+        weights = dict(zip(self._names, arrays, strict=True))
+        _, matrix, bias = model.graph.node[-2].input
+        weights[matrix] = weights[matrix] / temperature
+        weights[bias] = (weights[bias] + shift) / temperature
+        for tensor in model.graph.initializer:
+            if tensor.name in weights:
+                tensor.CopyFrom(numpy_helper.from_array(weights[tensor.name], tensor.name))
+        return bytes(model.SerializeToString())

@@ -1,0 +1,127 @@
+"""From frames to the few crops of each face that are worth training on."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fer_ros.core.clock import StreamClock
+from fer_ros.core.labels import LABELS
+from fer_ros.core.settings import refuse_unknown
+from fer_ros.core.types import Frame, Pixels
+from fer_ros.learning.datasets.names import ClassNames
+from fer_ros.learning.harvesting.peaks import near_the_peak, peaks, sharpness, similarities
+from fer_ros.learning.harvesting.settings import HarvestSettings
+from fer_ros.methods.loading import load_model, predict_all_labels
+from fer_ros.perception.pipeline import make_detector
+from fer_ros.perception.settings import PipelineSettings
+from fer_ros.perception.tracking import Tracker
+
+_NEUTRAL = LABELS.index("neutral")
+_STRETCH_FRAMES = 900  # A longer track is judged in parts, which bounds the memory.
+_PEAK_REACH = 15  # Frames on each side of a peak that may show the same.
+_REMEMBERED = 64  # Kept crops that a new one is compared with.
+_SHARP_SHARE = 0.65  # Of the face's usual sharpness. An expression alone can lower it to 0.8.
+
+
+@dataclass(frozen=True)
+class Sighting:
+    crop: Pixels
+    stamp_ns: int
+    track: int
+    file: str  # Set for a still.
+
+
+@dataclass(frozen=True)
+class Pick:
+    sighting: Sighting
+    label: str
+
+
+@dataclass
+class _Stretch:
+    sightings: list[Sighting] = field(default_factory=list)
+    calm: Pixels | None = None  # The calmest crop of the track's earlier stretches.
+
+
+class Harvester:
+    """`dropped` counts the crops that were left out, by reason."""
+
+    def __init__(self, settings: HarvestSettings, perception: PipelineSettings) -> None:
+        self._settings, self._perception = settings, perception
+        self._label = ClassNames().find(settings.label) or settings.label
+        refuse_unknown(filter(None, [self._label]), LABELS, "label")
+        self._model = load_model(perception.model, perception.threads)
+        self._detector = make_detector(perception)
+        self._kept: deque[Pixels] = deque(maxlen=_REMEMBERED)
+        self.dropped: Counter[str] = Counter()
+
+    def harvest(self, frames: Iterable[Frame]) -> Iterator[Pick]:
+        """The picks from one recording."""
+        tracker, clock = Tracker(self._detector, self._perception), StreamClock()
+        stretches: dict[int, _Stretch] = {}
+        for frame in frames:
+            now, restarted = clock.tick(frame.stamp)
+            if restarted or frame.file:  # Photos in a folder need not show the same people.
+                tracker.lose_sight()
+            bgr = np.ascontiguousarray(frame.bgr)
+            tracks = tracker.update(bgr, now)
+            for gone in sorted(stretches.keys() - {track.id for track in tracks}):
+                yield from self._pick(stretches.pop(gone))
+            for track in (track for track in tracks if track.visible):
+                face = track.detection
+                crop = self._model.preprocessing.crop(bgr, face.box, face.roll)
+                stretch = stretches.setdefault(track.id, _Stretch())
+                stretch.sightings.append(Sighting(crop, frame.stamp_ns, track.id, frame.file))
+                if len(stretch.sightings) == _STRETCH_FRAMES:
+                    yield from self._pick(stretch)
+        for stretch in stretches.values():
+            yield from self._pick(stretch)
+
+    def _pick(self, stretch: _Stretch) -> Iterator[Pick]:
+        sightings, stretch.sightings = self._sharp(stretch.sightings), []
+        if not sightings:
+            return
+        crops = [each.crop for each in sightings]
+        known = crops if stretch.calm is None else [*crops, stretch.calm]
+        scores = predict_all_labels(self._model, np.stack(known))
+        calmness = np.log(scores[:, _NEUTRAL].clip(1e-6))
+        if self._label not in ("", "neutral"):
+            calmness -= np.log(scores[:, LABELS.index(self._label)].clip(1e-6))
+        stretch.calm = known[calmness.argmax()]
+        for index in self._candidates(crops, calmness[: len(crops)].tolist(), stretch.calm):
+            if any(similarities(self._kept, crops[index]) > self._settings.duplicate_similarity):
+                self.dropped["near-duplicate"] += 1
+                continue
+            self._kept.append(crops[index])
+            yield Pick(sightings[index], self._label or LABELS[scores[index].argmax()])
+
+    def _sharp(self, sightings: list[Sighting]) -> list[Sighting]:
+        if not sightings:
+            return []
+        detail = np.array([sharpness(each.crop) for each in sightings])
+        least = max(self._settings.min_sharpness, _SHARP_SHARE * np.percentile(detail, 75))
+        self.dropped["blurred"] += int((detail < least).sum())
+        return [each for each, sharp in zip(sightings, detail >= least, strict=True) if sharp]
+
+    def _candidates(self, crops: list[Pixels], calmness: list[float], calm: Pixels) -> list[int]:
+        threshold = self._settings.peak_similarity
+        if self._label == "neutral":  # The calm face is then the one that is wanted.
+            alike = np.flatnonzero(similarities(crops, calm) >= threshold)
+            return _spread(int(np.argmax(calmness)), alike.tolist()) if len(alike) else []
+        found = peaks(crops, calm, threshold)
+        if self._label:  # A calm face that turns away also departs, but does not show the label.
+            middle = (min(calmness) + max(calmness)) / 2
+            found = [peak for peak in found if calmness[peak] <= middle] or found[:1]
+        chosen = []
+        for peak in found:
+            first = max(peak - _PEAK_REACH, 0)
+            same = near_the_peak(crops[first : peak + _PEAK_REACH], crops[peak], calm, threshold)
+            chosen += _spread(peak, (first + np.flatnonzero(same)).tolist())
+        return list(dict.fromkeys(chosen))
+
+
+def _spread(best: int, alike: list[int]) -> list[int]:
+    """The best frame, and the first and last of its kind, which differ most."""
+    return list(dict.fromkeys([best, *alike[:1], *alike[-1:]]))

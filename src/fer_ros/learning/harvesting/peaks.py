@@ -1,0 +1,67 @@
+"""Finding where an expression peaks in one face's crops, by structural similarity (SSIM)."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import grey_opening
+from scipy.signal import find_peaks
+from skimage.metrics import structural_similarity
+
+from fer_ros.core.types import Pixels
+from fer_ros.learning.harvesting.settings import SAME_EXPRESSION
+
+_MARGIN = 3  # Pixels that aligning may shift in from outside.
+_ALIGNMENT_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 1e-3)
+_BLINK_FRAMES = 5  # A change that is over sooner is no expression.
+_LEAST_HEIGHT = 0.6  # Of the highest peak. Lower ones are mostly the head moving.
+_LEAST_PROMINENCE = 0.03
+
+
+def similarities(crops: Iterable[Pixels], reference: Pixels) -> NDArray[np.float64]:
+    """Each crop's SSIM to the reference, once aligned, since a box that jitters is no change."""
+    inner = np.s_[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+    faces = (_aligned(crop, reference)[inner] for crop in crops)
+    return np.array([structural_similarity(face, reference[inner]) for face in faces])  # type: ignore[no-untyped-call]
+
+
+def _aligned(crop: Pixels, reference: Pixels) -> NDArray[Any]:
+    try:
+        _, move = cv2.findTransformECC(
+            reference, crop, np.eye(2, 3, dtype=np.float32), cv2.MOTION_AFFINE, _ALIGNMENT_STOP
+        )
+    except cv2.error:  # They have nothing in common.
+        return crop
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(crop, move, crop.shape, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def sharpness(crop: Pixels) -> float:
+    """Fine detail over contrast. Smoothing first keeps sensor noise from counting as detail."""
+    smooth = cv2.GaussianBlur(crop.astype(np.float32), (3, 3), 0)
+    return float(cv2.Laplacian(smooth, cv2.CV_32F).std() / (crop.std() + 1))
+
+
+def peaks(crops: Sequence[Pixels], calm: Pixels, threshold: float) -> list[int]:
+    """The indices at which the crops are furthest from the calm face, furthest first.
+
+    A face that holds one expression, or shows only a faint one, still has its furthest.
+    """
+    distance = grey_opening(1 - similarities(crops, calm), _BLINK_FRAMES, mode="nearest")
+    # The padding lets a recording start or end on a peak.
+    found, _ = find_peaks(
+        np.pad(distance, 1),
+        height=max(1 - threshold, _LEAST_HEIGHT * distance.max()),
+        prominence=_LEAST_PROMINENCE,
+    )
+    return sorted((found - 1).tolist() or [int(distance.argmax())], key=lambda at: -distance[at])
+
+
+def near_the_peak(
+    crops: Sequence[Pixels], peak: Pixels, calm: Pixels, threshold: float = SAME_EXPRESSION
+) -> NDArray[np.bool_]:
+    """Which crops show what the peak shows. A faint peak needs the comparison with calm too."""
+    to_peak = similarities(crops, peak)
+    return np.asarray((to_peak >= threshold) & (1 - to_peak <= (1 - similarities(crops, calm)) / 4))

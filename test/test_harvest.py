@@ -1,0 +1,132 @@
+"""Harvesting, and the whole loop from a bag to a running node."""
+
+import csv
+import zipfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from commands import refusal, succeeds
+from face_sets import photo, snapshot
+from scenes import scene, stamp_ns, write_bag
+
+from fer_ros.core.types import Frame
+from fer_ros.learning.datasets.loading import load_dataset
+from fer_ros.learning.harvesting import harvester
+from fer_ros.learning.harvesting.settings import HarvestSettings
+from fer_ros.perception.settings import PipelineSettings
+
+# How far the expression has gone, per frame: it holds from frame 15 to 24.
+ARC = [0] * 10 + [0.2, 0.4, 0.5, 0.6, 0.8] + [1] * 10 + [0.7, 0.5, 0.2] + [0] * 10
+
+
+def gasping(amount):
+    """The neutral portrait, with its mouth opened."""
+    picture = photo("hopper")
+    opened = cv2.ellipse(picture.copy(), (160, 160), (16, 13), 0, 0, 360, (20, 20, 40), -1)
+    return cv2.addWeighted(picture, 1 - amount, opened, amount, 0)
+
+
+def picked(pictures, **settings):
+    picker = harvester.Harvester(HarvestSettings(**settings), PipelineSettings())
+    frames = (Frame(picture, stamp_ns(index)) for index, picture in enumerate(pictures))
+    stamps = [stamp_ns(index) for index in range(len(pictures))]
+    return [stamps.index(pick.sighting.stamp_ns) for pick in picker.harvest(frames)], picker.dropped
+
+
+@pytest.mark.parametrize("start", [0, 18])
+def test_the_peak_is_picked_wherever_the_recording_starts(start):
+    indices, _ = picked([gasping(amount) for amount in ARC[start:]], label="Surprise")
+    assert 1 <= len(indices) <= 3
+    assert all(ARC[start + index] >= 0.7 for index in indices)
+
+
+def test_neutral_takes_the_calm_frames_and_a_held_face_gives_one_crop(monkeypatch):
+    indices, _ = picked([gasping(amount) for amount in ARC], label="neutral")
+    assert {ARC[index] for index in indices} <= {0, 0.2}
+    monkeypatch.setattr(harvester, "_STRETCH_FRAMES", 10)
+    indices, dropped = picked([photo()] * 35)
+    assert (len(indices), dropped["near-duplicate"] > 0) == (1, True)
+
+
+def test_blur_is_no_peak():
+    blurred = cv2.blur(gasping(0), (11, 11))
+    pictures = [blurred if 2 <= index < 8 else gasping(amount) for index, amount in enumerate(ARC)]
+    indices, dropped = picked(pictures, label="surprised")
+    assert dropped["blurred"] == 6
+    assert all(ARC[index] >= 0.7 for index in indices)
+
+
+def test_real_smiles_are_picked_at_their_peak(data):
+    for file in sorted((data / "london/happy").iterdir())[:3]:
+        happy, calm = (
+            cv2.imread(f"{data}/london/{name}/{file.name}") for name in ("happy", "neutral")
+        )
+        indices, _ = picked([happy if amount == 1 else calm for amount in ARC], label="happy")
+        assert {ARC[index] for index in indices} == {1}
+
+
+def test_harvests_add_up_and_record_where_each_crop_is_from(tmp_path):
+    two = [scene(("astronaut", 160, 200), ("hopper", 480, 200))] * 5
+    first, out = write_bag(tmp_path / "=first", two), tmp_path / "out"
+    second = write_bag(tmp_path / "second", [gasping(amount) for amount in ARC])
+    assert "2 model-labelled" in succeeds("harvest", first.name, "--output", out, cwd=tmp_path)
+    succeeds("harvest", second, "--output", out, "--label", "surprised", "--person", "Grace")
+    before = snapshot(out)
+    assert "already harvested" in succeeds("harvest", first, "--output", out)
+    assert snapshot(out) == before
+
+    rows = list(csv.DictReader((out / "manifest.csv").read_text().splitlines()))
+    assert {(row["label"], row["labelled_by"], row["source"]) for row in rows} == {
+        ("happy", "model", "./=first"),
+        ("neutral", "model", "./=first"),
+        ("surprised", "user", str(second)),
+    }
+    assert {int(row["stamp"].replace(".", "")) for row in rows} <= set(map(stamp_ns, range(40)))
+    (out / rows[0]["item"]).rename(out / "surprised" / Path(rows[0]["item"]).name)
+    people = set(load_dataset(out).splits["train"].people)
+    assert people == {"grace", "track 1 of ./=first", "track 2 of ./=first"}
+
+
+def test_harvest_refuses_before_it_writes(tmp_path):
+    bag, out = write_bag(tmp_path / "bag", [scene()] * 2), tmp_path / "out"
+    assert "no face was found" in refusal("harvest", bag, "--output", out)
+    assert "unknown label" in refusal("harvest", bag, "--output", out, "--label", "bored")
+    assert "not empty" in refusal("harvest", bag, "--output", bag)
+    assert not out.exists()
+
+
+def test_a_set_from_the_first_release_of_harvest_still_opens(tmp_path):
+    zipfile.ZipFile(Path(__file__).with_name("stored") / "harvest-1.zip").extractall(tmp_path)
+    samples = load_dataset(tmp_path).splits["train"]
+    assert samples.labels.tolist() == [3, 6]
+    assert sorted(samples.people) == ["track 1 of demo.mp4", "track 2 of demo.mp4"]
+
+
+@pytest.mark.usefixtures("torch")
+def test_from_a_bag_to_the_running_node(tmp_path, graph):
+    # This person's resting face is to count as sad, which the shipped model cannot know.
+    faces, cleaned, model = tmp_path / "faces", tmp_path / "cleaned", tmp_path / "mine.fer"
+    random = np.random.default_rng(0)
+    for name, label in (("hopper", "sad"), ("astronaut", "happy")):
+        frames = []
+        for _ in range(12):  # Each visit, under other light, is a track of its own.
+            light = np.linspace(*random.uniform(0.2, 1, 2), 320)[:, None]
+            seen = scene((name, 160, 130, *random.uniform((0.5, -20), (1.1, 20))), size=(320, 280))
+            frames += [(seen * light).astype(np.uint8)] * 2 + [scene(size=(320, 280))] * 48
+        bag = write_bag(tmp_path / name, frames, compressed=True)
+        succeeds("harvest", bag, "--output", faces, "--label", label)
+    mistake = next((faces / "happy").iterdir())
+    mistake.rename(faces / "sad" / mistake.name)
+    succeeds("clean", faces, "--output", cleaned)
+    assert (cleaned / "changes.csv").read_text().split()[1:] == [
+        f"sad/{mistake.name},sad,relabel,happy"
+    ]
+    succeeds("train", cleaned, "--output", model, "--epochs", 30)
+
+    graph.start("perception", smoothing=0.0)
+    show = graph.camera()
+    assert show(photo("hopper")).expressions[0].label == "neutral"
+    assert graph.set("perception", model=str(model)).successful
+    assert show(photo("hopper")).expressions[0].label == "sad"

@@ -22,7 +22,6 @@ from fer_ros.learning.embedding import Embedder
 from fer_ros.learning.settings import TrainingSettings
 
 AS_GIVEN = "none"
-RULES = ("threshold", "posterior")
 TEST_SHARE = 0.2  # Of a set that has no test split of its own.
 
 Marks = NDArray[np.float64]  # Seeds × images: 1 where the answer is right.
@@ -38,12 +37,14 @@ def trained(dataset: Dataset, samples: Samples, settings: TrainingSettings, work
     return file
 
 
-def models(dataset: Dataset, settings: TrainingSettings, work: Path) -> Iterator[tuple[str, Path]]:
+def models(
+    dataset: Dataset, rules: list[str], settings: TrainingSettings, work: Path
+) -> Iterator[tuple[str, Path]]:
     """As in the paper, the model that learnt the given labels is the one that judges them."""
     samples = dataset.splits["train"].decided()
     yield AS_GIVEN, (first := trained(dataset, samples, settings, work))
     _, logits = Embedder(str(first), settings.threads).embed(samples.crops)
-    for rule in RULES:
+    for rule in rules:
         verdict = judge(
             logits, samples.labels, CleaningSettings(probabilities="in-sample", rule=rule)
         )
@@ -98,6 +99,9 @@ def main() -> None:
         "--sets", type=Path, nargs="+", default=[], help="More to train and test on."
     )
     parser.add_argument("--work", type=Path, default=Path("results/generalisation"))
+    parser.add_argument(
+        "--rules", nargs="+", choices=["threshold", "posterior"], default=["threshold"]
+    )
     parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--seeds", type=int, choices=range(2, 21), default=3)
     options = parser.parse_args()
@@ -117,7 +121,7 @@ def main() -> None:
         files: dict[str, list[Path]] = {}
         for seed in range(options.seeds):
             settings = TrainingSettings(epochs=options.epochs, seed=seed, balance=0)
-            for rule, file in models(dataset, settings, options.work):
+            for rule, file in models(dataset, options.rules, settings, options.work):
                 files.setdefault(rule, []).append(file)
         marks = {
             rule: [

@@ -36,7 +36,7 @@ _CLASS_SPELLINGS, _SPLIT_SPELLINGS = _by_spelling(_CLASSES), _by_spelling(_SPLIT
 
 def _letters(text: str) -> str:
     """As in "03_Happy faces" to "happy"."""
-    words = re.findall(r"[^\W\d_]+", text.casefold())
+    words = re.findall(r"[^\W\d_]+", plain_name(text))
     return "".join(word for word in words if word not in _FILLERS)
 
 
@@ -73,7 +73,7 @@ def split_named(text: str) -> str | None:
 
 def plain_name(text: str) -> str:
     """A person or class as it compares after a spreadsheet has turned 007 into 7."""
-    text = unicodedata.normalize("NFC", text).strip().casefold()
+    text = unicodedata.normalize("NFKC", text).strip().casefold()
     number = re.fullmatch(r"0*([0-9]+)([.,]0+)?", text)
     return number[1] if number else text
 

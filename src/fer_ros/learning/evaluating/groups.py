@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from fer_ros.learning.datasets.names import plain_name
 from fer_ros.learning.datasets.people import People
 from fer_ros.learning.datasets.samples import Mask, Samples
 
@@ -27,8 +28,8 @@ def groups_of(samples: Samples, people: People) -> dict[str, dict[str, Mask]]:
 
 
 def _values(cells: dict[str, str]) -> dict[str, str]:
-    tidy = {person: cell.casefold() for person, cell in cells.items()}
-    known = {person: cell for person, cell in tidy.items() if cell not in ("", "na", "n/a")}
+    tidy = {person: plain_name(cell) for person, cell in cells.items()}
+    known = {person: cell for person, cell in tidy.items() if cell not in ("", "na", "n/a", "nan")}
     numbers = {
         person: int(number[1])
         for person, cell in known.items()

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from metering import markdown
 from numpy.typing import NDArray
 from scipy.stats import t as student
 
@@ -31,7 +32,7 @@ def trained(dataset: Dataset, samples: Samples, settings: TrainingSettings, work
     """A model file for these training samples, which an earlier run may have left."""
     file = work / f"{samples.digest()[:12]}-{settings.epochs}-{settings.seed}.fer"
     if not file.exists():
-        taught = replace(dataset, splits={**dataset.splits, "train": samples})
+        taught = dataset.with_training(samples)
         with redirect_stdout(sys.stderr):
             train_cnn(taught, settings, file.with_suffix(".checkpoint")).save(file)
     return file
@@ -113,10 +114,7 @@ def main() -> None:
     tests["FER+"] = load_dataset(options.data / "fer2013").for_testing()
     tests["London"] = load_dataset(options.data / "london").for_testing()
 
-    rows = [
-        ["Trained on", "Cleaning", *tests, "Mean gain on the others"],
-        ["---"] * (len(tests) + 3),
-    ]
+    rows = [["Trained on", "Cleaning", *tests, "Mean gain on the others"]]
     for name, dataset in sets.items():
         files: dict[str, list[Path]] = {}
         for seed in range(options.seeds):
@@ -133,7 +131,7 @@ def main() -> None:
             for rule, each in files.items()
         }
         rows += rows_for(name, marks, tests)
-    print("\n".join(f"| {' | '.join(row)} |" for row in rows))
+    print(markdown(rows))
     print("The paper reports a mean gain of 4.41 points, and 2.48 when trained on FER2013.")
 
 

@@ -5,16 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from fer_ros.learning.datasets.fer2013 import unanimous_rows
-from fer_ros.learning.datasets.loading import load_dataset
-from fer_ros.learning.datasets.samples import Labels, Samples
+from fer_ros.learning.datasets.samples import Dataset, Labels, Samples
 
 
-def unanimous(fer2013: Path) -> dict[str, Samples]:
+def unanimous(fer_plus: Dataset, folder: Path) -> dict[str, Samples]:
     """Per split, the images on which all ten FER+ voters agree."""
-    rows = unanimous_rows(fer2013)
+    rows = unanimous_rows(folder)
     return {
         split: samples.where(np.array([item in rows for item in samples.items], bool))
-        for split, samples in load_dataset(fer2013).splits.items()
+        for split, samples in fer_plus.splits.items()
     }
 
 

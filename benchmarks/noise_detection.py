@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from cleanlab.filter import find_label_issues
 from matplotlib.figure import Figure
+from metering import markdown
 from noise import unanimous, with_noise
 from scipy.special import softmax
 
@@ -17,6 +18,7 @@ from fer_ros.learning.cleaning.from_scratch import scratch_logits
 from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.cleaning.threshold import search_coefficients
 from fer_ros.learning.cleaning.verdict import DROPPED, Doubles, Measures, Verdict, measure
+from fer_ros.learning.datasets.loading import load_dataset
 from fer_ros.learning.datasets.samples import Labels, Samples
 
 SHARES = (0.1, 0.2, 0.3)
@@ -78,12 +80,11 @@ def run(samples: Samples, settings: CleaningSettings, work: Path) -> Results:
 
 
 def table(results: Results) -> str:
-    names = ["probabilities", "noise", "rule", *Measures._fields]
-    rows = [names, ["---"] * len(names)]
+    rows = [["probabilities", "noise", "rule", *Measures._fields]]
     for (source, share), rules in results.items():
         for rule, measures in rules.items():
             rows.append([source, f"{share:.0%}", rule, *(f"{each:.3f}" for each in measures)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown(rows)
 
 
 def plot(results: Results) -> Figure:
@@ -108,7 +109,8 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=CleaningSettings().epochs)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    samples = Samples.joined(list(unanimous(options.data / "fer2013").values()))
+    folder = options.data / "fer2013"
+    samples = Samples.joined(list(unanimous(load_dataset(folder), folder).values()))
     print(f"{len(samples)} unanimous images")
     results = {}
     for source in SOURCES:

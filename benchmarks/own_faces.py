@@ -4,43 +4,21 @@ import argparse
 import csv
 import json
 import shutil
-import subprocess
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+from metering import as_class_folders, fer_ros
 from noise import unanimous, with_noise
 
 from fer_ros import LABELS
 from fer_ros.learning.datasets.loading import load_dataset
-from fer_ros.learning.datasets.manifest import write_crop
-from fer_ros.learning.datasets.samples import Labels, Samples
+from fer_ros.learning.datasets.samples import Samples
 from fer_ros.learning.evaluating.scores import share_with_interval
 
 FOLDS = 4  # Each leaves out 17 of London's 68 people, and learns from 50 of the rest.
-# A child's peak memory starts from its parent's size, so a small process must start the command.
-METER = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-
-
-def fer_ros(*arguments: object) -> str:
-    """Run a command, and say what it took."""
-    line = [Path(sys.executable).with_name("fer-ros"), *map(str, arguments)]
-    started = time.monotonic()
-    result = subprocess.run([sys.executable, "-c", METER, *line], capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(result.stderr)
-    return f"{time.monotonic() - started:.1f} s, {int(result.stdout) / 1024:.0f} MB"
-
-
-def as_class_folders(folder: Path, samples: Samples, labels: Labels) -> Path:
-    for index, (crop, label) in enumerate(zip(samples.crops, labels, strict=True)):
-        write_crop(folder, f"{LABELS[label]}/{index}.png", crop)
-    return folder
 
 
 def clean(samples: Samples, share: float, scratch: Path) -> str:
@@ -55,7 +33,7 @@ def clean(samples: Samples, share: float, scratch: Path) -> str:
 
 
 def cleaning(data: Path, scratch: Path) -> None:
-    samples = unanimous(data / "fer2013")["test"]
+    samples = unanimous(load_dataset(data / "fer2013"), data / "fer2013")["test"]
     for share in (0, 0.1, 0.2, 0.3):
         print(clean(samples, share, scratch))
     print(clean(samples.where(np.arange(300)), 0.2, scratch))

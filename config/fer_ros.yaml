@@ -37,6 +37,8 @@
   ros__parameters:
     # Path of a model file. Empty means the shipped model.
     model: ""
+    # The face detector. `haar` finds only upright, frontal faces, with nominal landmarks.
+    detector: "mtcnn"
     # CPU threads for inference. (1 to 64)
     threads: 1
     # Smallest face to look for, in pixels. Halving it makes a scan 4× dearer. (20 to 2000)

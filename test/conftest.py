@@ -9,6 +9,7 @@ from uuid import uuid4
 import pytest
 
 import fer_ros
+from fer_ros.learning.datasets.loading import load_dataset
 from fer_ros.nodes.environment import stay_on_this_machine
 from fer_ros.sources.video import silence_decoders
 
@@ -22,6 +23,11 @@ def data():
     if not os.environ.get("FER_ROS_DATA"):
         pytest.skip("FER_ROS_DATA does not name the folder of real faces")
     return Path(os.environ["FER_ROS_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def fer_plus(data):
+    return load_dataset(data / "fer2013")
 
 
 @pytest.fixture

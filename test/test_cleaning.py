@@ -13,10 +13,10 @@ from scipy.special import softmax
 from fer_ros import InputError
 from fer_ros.learning.cleaning.changes import read_changes, write_changes
 from fer_ros.learning.cleaning.confident import confident_learning, judge
-from fer_ros.learning.cleaning.folds import held_out_folds
 from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.cleaning.threshold import search_coefficients, self_confidence, threshold_rule
 from fer_ros.learning.cleaning.verdict import DROPPED, Verdict, measure
+from fer_ros.learning.datasets.folds import held_out_folds
 from fer_ros.learning.datasets.loading import load_dataset
 from fer_ros.learning.datasets.names import ClassNames
 from fer_ros.learning.datasets.samples import Samples
@@ -99,8 +99,8 @@ def test_a_class_that_the_model_reads_as_another_is_learnt_not_erased():
     assert not confident_learning(samples, CleaningSettings()).changed.any()
 
 
-def test_the_default_on_unanimous_test_images(data):
-    samples = unanimous(data / "fer2013")["test"]
+def test_the_default_on_unanimous_test_images(data, fer_plus):
+    samples = unanimous(fer_plus, data / "fer2013")["test"]
     assert confident_learning(samples, CleaningSettings()).changed.mean() <= 0.02
     noisy = samples.relabelled(with_noise(samples.labels, 0.2, 0, np.arange(7)))
     assert measure(confident_learning(noisy, CleaningSettings()), samples.labels).f1 >= 0.9

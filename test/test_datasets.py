@@ -94,7 +94,7 @@ def test_ck_plus_gives_each_sequence_its_first_frame_and_its_peak(tmp_path):
             "001_00000005": "disgusted s005 train",
         }
     reasons = [reason for _, reason in load_dataset(tmp_path).skipped]
-    assert reasons == ["no label"] * 5 + ["a class that we lack: contempt"] * 5
+    assert reasons == ["its sequence has no label"] * 5 + ["a class that we lack: contempt"] * 5
 
 
 def test_oulu_casia_is_read_as_sequences(tmp_path):

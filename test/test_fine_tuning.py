@@ -36,11 +36,11 @@ def test_the_stored_graph_runs_the_same_in_torch_and_back(torch):
 
 
 @pytest.mark.usefixtures("torch")
-def test_two_classes_do_not_erase_the_other_five(data):
+def test_two_classes_do_not_erase_the_other_five(data, fer_plus):
     from fer_ros.learning.cnn import fine_tune_cnn
 
     stored = fine_tune_cnn(load_dataset(data / "london"), TrainingSettings(**FINE_TUNING), None, "")
-    test = load_dataset(data / "fer2013").for_testing()
+    test = fer_plus.for_testing()
     before, after = (
         score(model.predict(test.crops), test.labels)
         for model in (fer_ros.load_model(), CnnModel(stored, 1))

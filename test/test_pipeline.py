@@ -143,3 +143,14 @@ def test_the_api_loads_neither_ros_nor_torch_and_sends_no_telemetry():
         "fer_ros.Pipeline(); print({'rclpy', 'torch', 'tensorflow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_haar_follows_a_face_and_frames_it_as_mtcnn_does(pipeline):
+    haar = fer_ros.Pipeline(detector="haar")
+    for index in range(20):
+        picture = smile(200 + 5 * index)
+        (face,), (reference,) = haar.process(picture, index / 30), pipeline.analyze(picture)
+        assert (face.id, face.label) == (1, "happy")
+        assert face.box == pytest.approx(reference.box, abs=0.15 * reference.box.height)
+    assert haar.process(scene(), 1.0) == []
+    assert haar.analyze(np.zeros((1, 1, 3), np.uint8)) == []

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from fer_ros.cli.flags import add_flags, given
-from fer_ros.learning.cleaning.settings import PAPER_ONLY, CleaningSettings
+from fer_ros.cli.flags import add_flags, given, refuse_other_methods
+from fer_ros.learning.cleaning.settings import OF_ONE_METHOD, PAPER_ONLY, CleaningSettings
 from fer_ros.learning.datasets.settings import DataSettings
 
 
@@ -34,11 +34,12 @@ def execute(options: argparse.Namespace) -> None:
     from fer_ros.learning.datasets.names import ClassNames
 
     chosen = given(options, CleaningSettings)
+    refuse_other_methods(chosen.get("method", "confident"), chosen, OF_ONE_METHOD)
     if chosen.keys() & set(PAPER_ONLY):
         chosen.setdefault("rule", "threshold")
     settings, data = CleaningSettings(**chosen), DataSettings(**given(options, DataSettings))
     check_output(options.output, options.dataset, options.changes)
-    dataset = load_dataset(options.dataset, data)
+    dataset = load_dataset(options.dataset, data, weak=settings.method == "wsc")
     report_skipped(dataset.skipped)
     # Test labels that a model has corrected would flatter it, so they stay unless they are all.
     split, samples = next((name, each) for name, each in dataset.splits.items() if len(each))
@@ -46,6 +47,10 @@ def execute(options: argparse.Namespace) -> None:
     truth = read_truth(options.truth, samples, classes) if options.truth else None
     if options.changes:
         verdict = read_changes(options.changes, samples, classes)
+    elif settings.method == "wsc":
+        from fer_ros.learning.cleaning.wsc import weakly_supervised_clustering
+
+        verdict = weakly_supervised_clustering(samples, settings)
     else:
         verdict = confident_learning(samples, settings)
     write_output(options.output, options.dataset, dataset, split, verdict, options.changes)

@@ -1,14 +1,15 @@
 """Command-line flags derived from settings."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from fer_ros.core.errors import InputError
 from fer_ros.core.settings import Settings
 
 
 def add_flags(
-    parser: argparse.ArgumentParser, group: type[Settings], names: Iterable[str] = ()
+    parser: argparse._ActionsContainer, group: type[Settings], names: Iterable[str] = ()
 ) -> None:
     """Add a flag for each of these settings, or for all. One that is not given stays unset."""
     declared = group.declared()
@@ -29,3 +30,10 @@ def add_flags(
 def given(options: argparse.Namespace, group: type[Settings]) -> dict[str, Any]:
     """The group's settings that were given as flags."""
     return {name: getattr(options, name) for name in group.declared() if name in options}
+
+
+def refuse_other_methods(method: str, names: Iterable[str], owners: Mapping[str, str]) -> None:
+    """A flag that would be ignored is a mistake. `owners` gives the method of a setting."""
+    for name in names:
+        if owners.get(name, method) != method:
+            raise InputError(f"--{name.replace('_', '-')} belongs to --method {owners[name]}")

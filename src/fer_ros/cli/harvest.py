@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, HarvestSettings)
     add_flags(parser, SourceSettings, ["bag_topic"])
     add_flags(
-        parser, PipelineSettings, ["model", "min_face_size", "detection_threshold", "threads"]
+        parser,
+        PipelineSettings,
+        ["model", "detector", "min_face_size", "detection_threshold", "threads"],
     )
 
 

@@ -13,7 +13,7 @@ _TRAINING = "the training extra: pip install '.[train]' in the checkout"
 _INSTALL_HINTS = {
     **dict.fromkeys(("rclpy", "sensor_msgs", "fer_ros.msg"), _ROS),
     "hri_msgs": "hri_msgs: apt install ros-$ROS_DISTRO-hri-msgs, or build ros4hri/hri_msgs",
-    **dict.fromkeys(("torch", "onnxscript"), _TRAINING),
+    **dict.fromkeys(("torch", "onnxscript", "sklearn"), _TRAINING),
 }
 
 

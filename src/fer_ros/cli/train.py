@@ -2,19 +2,24 @@
 
 import argparse
 import zipfile
-from dataclasses import replace
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from fer_ros.cli.flags import add_flags, given
+from fer_ros.cli.flags import add_flags, given, refuse_other_methods
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import check_writable
+from fer_ros.core.model_file import ModelFile
+from fer_ros.core.settings import Settings
+from fer_ros.learning.classic.settings import FEATURE_CNN, METHOD_SETTINGS
 from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.datasets import fer2013
 from fer_ros.learning.datasets.samples import Dataset
 from fer_ros.learning.datasets.settings import DataSettings
 from fer_ros.learning.settings import FINE_TUNING, TrainingSettings
+
+_WITH_A_NETWORK = ("cnn", "vae-svm")
+_OF_EVERY_METHOD = {"seed", "threads"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help="The model file."
     )
-    parser.add_argument("--method", choices=["cnn"], default="cnn", help="The kind of model.")
+    parser.add_argument(
+        "--method", choices=["cnn", *METHOD_SETTINGS], default="cnn", help="The kind of model."
+    )
     parser.add_argument(
         "--start",
         metavar="MODEL",
@@ -37,8 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--clean", action="store_true", help="First clean the labels, as `clean` does by default."
     )
-    add_flags(parser, TrainingSettings)
+    parser.add_argument(
+        "--sample", type=int, metavar="COUNT", help="Learn from so many images, taken at random."
+    )
     add_flags(parser, DataSettings)
+    add_flags(parser, TrainingSettings)
+    for method, group in METHOD_SETTINGS.items():
+        add_flags(parser.add_argument_group(f"--method {method}"), group)
 
 
 def execute(options: argparse.Namespace) -> None:
@@ -46,35 +58,79 @@ def execute(options: argparse.Namespace) -> None:
     from fer_ros.learning.embedding import load_cnn
 
     start = _start(options)
-    defaults: dict[str, Any] = {} if start is None else FINE_TUNING
-    settings = TrainingSettings(**defaults | given(options, TrainingSettings))
+    settings, own = _settings(options, start)
     data = DataSettings(**given(options, DataSettings))
     output: Path = options.output
     check_writable(output)
     if output.is_file() and output.stat().st_size and not _is_model(output):
         raise InputError(f"will not overwrite {output}: it is not a model file")
     preprocessing = None if start is None else load_cnn(start)[0].preprocessing
+    # Find a missing package now, not after the training.
+    for package in ("torch", "onnxscript") if options.method in _WITH_A_NETWORK else ("sklearn",):
+        if find_spec(package) is None:
+            raise ModuleNotFoundError(name=package)
 
-    from fer_ros.learning.cnn import fine_tune_cnn, train_cnn
-
-    if start is None:
-        import_module("onnxscript")  # The export needs it; find that out before training.
     dataset = combine([load_dataset(path, data, preprocessing) for path in options.datasets])
     report_skipped(dataset.skipped)
+    if options.sample:
+        samples = dataset.splits["train"].decided()
+        dataset = dataset.with_training(samples.sample(options.sample, settings.seed))
     if options.clean:
         cleaning = CleaningSettings(model=start or "", seed=settings.seed, threads=settings.threads)
         dataset = _cleaned(dataset, cleaning)
     checkpoint = output.with_name(f"{output.name}.checkpoint")
-    if start is None:
-        train_cnn(dataset, settings, checkpoint).save(output)
-    else:
-        fine_tune_cnn(dataset, settings, checkpoint, start).save(output)
-    checkpoint.unlink()
+    _train(options.method, dataset, settings, own, checkpoint, start).save(output)
+    if options.method == "cnn" or (options.method == "vae-svm" and start is None):
+        checkpoint.unlink()
     print(f"wrote {output}")
+
+
+def _train(
+    method: str,
+    dataset: Dataset,
+    settings: TrainingSettings,
+    own: Any,
+    checkpoint: Path,
+    start: str | None,
+) -> ModelFile:
+    if method == "cnn":
+        from fer_ros.learning.cnn import fine_tune_cnn, train_cnn
+
+        if start is None:
+            return train_cnn(dataset, settings, checkpoint)
+        return fine_tune_cnn(dataset, settings, checkpoint, start)
+    from fer_ros.learning.classic.methods import train_shallow, train_vae_svm
+
+    if method == "vae-svm":
+        return train_vae_svm(dataset, own, settings, checkpoint, start)
+    return train_shallow(method, dataset, own, settings.seed)
+
+
+def _settings(
+    options: argparse.Namespace, start: str | None
+) -> tuple[TrainingSettings, Settings | None]:
+    """The network's settings, and those of a method other than `cnn`."""
+    method, chosen = options.method, given(options, TrainingSettings)
+    owners = {name: each for each, group in METHOD_SETTINGS.items() for name in group.declared()}
+    if method != "vae-svm" or start is not None:
+        owners |= dict.fromkeys(chosen.keys() - _OF_EVERY_METHOD, "cnn")
+    refuse_other_methods(method, vars(options), owners)
+    if options.sample is not None and options.sample < 2:
+        raise InputError(f"--sample must be 2 or more, not {options.sample}")
+    if method == "cnn":
+        return TrainingSettings.from_mapping(
+            chosen if start is None else FINE_TUNING | chosen
+        ), None
+    group = METHOD_SETTINGS[method]
+    return TrainingSettings.from_mapping(FEATURE_CNN | chosen), group(**given(options, group))
 
 
 def _start(options: argparse.Namespace) -> str | None:
     """A model file's path, which is empty for the shipped model, or None for a new network."""
+    if options.method not in _WITH_A_NETWORK:
+        if options.start is not None:
+            raise InputError(f"--start belongs to --method {' or '.join(_WITH_A_NETWORK)}")
+        return None
     if options.start is None:
         relearns = any(path.exists() and fer2013.table_at(path) for path in options.datasets)
         return None if relearns else ""
@@ -91,4 +147,4 @@ def _cleaned(dataset: Dataset, settings: CleaningSettings) -> Dataset:
     samples = dataset.splits["train"]
     verdict = confident_learning(samples, settings)
     print(f"cleaning: {verdict.summary()}")
-    return replace(dataset, splits={**dataset.splits, "train": verdict.applied_to(samples)})
+    return dataset.with_training(verdict.applied_to(samples))

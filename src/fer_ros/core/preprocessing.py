@@ -39,6 +39,14 @@ def cut_square(
     return cast(Pixels, square)
 
 
+def standardised(crops: Pixels) -> Floats:
+    """Each of N×size×size crops with mean 0 and deviation near 1."""
+    faces = crops.astype(np.float32)
+    faces -= faces.mean((1, 2), keepdims=True)
+    faces /= faces.std((1, 2), keepdims=True) + 1  # One grey level keeps a flat crop finite.
+    return faces
+
+
 @dataclass(frozen=True)
 class Preprocessing(Settings):
     """How a model wants its faces. Every model file holds one."""
@@ -62,14 +70,14 @@ class Preprocessing(Settings):
         colour = cv2.resize(bgr, (self.size, self.size), interpolation=cv2.INTER_AREA)
         return cast(Pixels, cv2.transform(colour, _CHANNEL_MEAN))
 
-    def normalise(self, crops: Pixels) -> Floats:
-        """N×size×size crops to N×1×size×size inputs, each of mean 0 and deviation near 1."""
+    def checked(self, crops: Pixels) -> Pixels:
         crops = np.asarray(crops)
         if crops.dtype != np.uint8 or crops.shape[1:] != (self.size, self.size):
             raise InputError(
                 f"crops must be N×{self.size}×{self.size} uint8, not {crops.shape} {crops.dtype}"
             )
-        inputs = crops[:, None].astype(np.float32)
-        inputs -= inputs.mean((2, 3), keepdims=True)
-        inputs /= inputs.std((2, 3), keepdims=True) + 1  # One grey level keeps a flat crop finite.
-        return inputs
+        return crops
+
+    def normalise(self, crops: Pixels) -> Floats:
+        """N×size×size crops to a network's N×1×size×size inputs."""
+        return standardised(self.checked(crops))[:, None]

@@ -16,10 +16,12 @@ def prior_shift(targets: Floats, balance: float) -> Floats:
     return np.asarray(-balance * np.log(counts / counts.sum()), np.float32)
 
 
-def best_temperature(logits: Floats, labels: NDArray[np.int64]) -> float:
+def best_temperature(
+    logits: Floats, labels: NDArray[np.int64], bounds: tuple[float, float] = (0.25, 4)
+) -> float:
     """The divisor of N×K logits that makes the N labels likeliest."""
 
     def loss(temperature: float) -> float:
         return float(-log_softmax(logits / temperature, 1)[np.arange(len(labels)), labels].mean())
 
-    return float(minimize_scalar(loss, bounds=(0.25, 4), method="bounded").x)
+    return float(minimize_scalar(loss, bounds=bounds, method="bounded").x)

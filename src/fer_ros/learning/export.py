@@ -19,15 +19,20 @@ def export_graph(network: ExpressionNetwork, size: int, shift: Floats, temperatu
     network = deepcopy(network).to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     network.classifier.bias.add_(torch.from_numpy(shift)).div_(temperature)
     network.classifier.weight.div_(temperature)
+    return to_onnx(nn.Sequential(network, nn.Softmax(1)), size, "scores")
+
+
+def to_onnx(network: nn.Module, size: int, output: str) -> bytes:
+    """The graph of a network on the CPU that takes any number of normalised crops."""
     # The exporter talks of torchvision and of its own deprecations, which users cannot act on.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
-            nn.Sequential(network, nn.Softmax(1)).eval(),
+            network.eval(),
             (torch.zeros(2, 1, size, size),),
             input_names=[cnn.INPUT],
-            output_names=["scores"],
+            output_names=[output],
             dynamic_shapes=({0: "faces"},),
             opset_version=18,
             dynamo=True,

@@ -24,6 +24,10 @@ from fer_ros.learning.settings import TrainingSettings
 _WARM_UP_SHARE = 0.03
 
 
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
 class Trainer:
     """Fits a network, by default a new one, to vote distributions, on a GPU where there is one."""
 
@@ -37,7 +41,7 @@ class Trainer:
         self._samples = samples
         self._preprocessing = preprocessing
         self._settings = settings
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self._device = best_device()
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
         self.network = network or ExpressionNetwork(len(LABELS))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fer_ros.core.errors import InputError
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.runtime import open_session
 from fer_ros.core.types import Floats, Pixels
@@ -17,16 +16,7 @@ class CnnModel:
     def __init__(self, stored: ModelFile, threads: int) -> None:
         self.labels = stored.labels
         self.preprocessing = stored.preprocessing
-        if GRAPH_PART not in stored.parts:
-            raise InputError(f"it has no {GRAPH_PART}")
-        blank = np.zeros((2, self.preprocessing.size, self.preprocessing.size), np.uint8)
-        try:
-            self._session = open_session(stored.parts[GRAPH_PART], threads)
-            scores = self.predict(blank)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise InputError(f"its network does not run: {error}") from error
-        if scores.shape != (2, len(self.labels)) or not np.allclose(scores.sum(1), 1, atol=1e-3):
-            raise InputError("its network does not give one probability per label")
+        self._session = open_session(stored.parts[GRAPH_PART], threads)
 
     def predict(self, crops: Pixels) -> Floats:
         scores = [np.empty((0, len(self.labels)), np.float32)]

@@ -14,6 +14,7 @@ from fer_ros.methods.loading import load_model, predict_all_labels
 from fer_ros.methods.protocol import Model
 from fer_ros.perception.depth import Depth
 from fer_ros.perception.detection import Detector
+from fer_ros.perception.haar import Haar
 from fer_ros.perception.mtcnn import Mtcnn
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.smoothing import Smoother
@@ -135,6 +136,8 @@ class Pipeline:
 
 
 def make_detector(settings: PipelineSettings) -> Detector:
+    if settings.detector == "haar":
+        return Haar(settings.min_face_size, settings.detection_threshold)
     return Mtcnn(settings.min_face_size, settings.detection_threshold, settings.threads)
 
 

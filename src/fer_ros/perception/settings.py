@@ -10,6 +10,11 @@ from fer_ros.core.settings import Settings, setting
 @dataclass(frozen=True)
 class PipelineSettings(Settings):
     model: str = setting("", "Path of a model file. Empty means the shipped model.")
+    detector: str = setting(
+        "mtcnn",
+        "The face detector. `haar` finds only upright, frontal faces, with nominal landmarks.",
+        choices=("mtcnn", "haar"),
+    )
     threads: int = setting(1, "CPU threads for inference.", (1, 64))
     min_face_size: int = setting(
         40, "Smallest face to look for, in pixels. Halving it makes a scan 4× dearer.", (20, 2000)

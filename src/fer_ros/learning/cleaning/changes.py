@@ -7,10 +7,9 @@ import numpy as np
 
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import inert_path
-from fer_ros.core.labels import LABELS
 from fer_ros.learning.cleaning.verdict import DROPPED, Verdict
 from fer_ros.learning.datasets.names import ClassNames, plain_name, plain_path
-from fer_ros.learning.datasets.samples import Labels, Samples
+from fer_ros.learning.datasets.samples import CLASSES, Labels, Samples
 from fer_ros.learning.datasets.tables import read_rows, write_rows
 
 CHANGES = "changes.csv"
@@ -18,7 +17,7 @@ _COLUMNS = ("item", "given", "action", "label")
 
 
 def label_name(label: int) -> str:
-    return LABELS[label] if label >= 0 else ""
+    return CLASSES[label] if label >= 0 else ""
 
 
 def write_changes(path: Path, samples: Samples, verdict: Verdict) -> None:
@@ -84,6 +83,6 @@ def _after(row: dict[str, str], given: int, classes: ClassNames, place: str) -> 
 
 def _label(text: str, classes: ClassNames, place: str) -> int:
     label = classes.find(text)
-    if label not in LABELS:
-        raise InputError(f"{place}: the label {text!r} is not one of {', '.join(LABELS)}")
-    return LABELS.index(label)
+    if label not in CLASSES:
+        raise InputError(f"{place}: the label {text!r} is not one of {', '.join(CLASSES)}")
+    return CLASSES.index(label)

@@ -6,7 +6,6 @@ from scipy.special import softmax
 from fer_ros.core.errors import InputError
 from fer_ros.core.labels import LABELS
 from fer_ros.learning.cleaning.adapted import adapted_logits
-from fer_ros.learning.cleaning.folds import held_out_folds
 from fer_ros.learning.cleaning.posterior import (
     chance_of_being_wrong,
     posterior_rule,
@@ -15,6 +14,7 @@ from fer_ros.learning.cleaning.posterior import (
 from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.cleaning.threshold import search_coefficients, threshold_rule
 from fer_ros.learning.cleaning.verdict import DROPPED, Doubles, Verdict
+from fer_ros.learning.datasets.folds import held_out_folds
 from fer_ros.learning.datasets.samples import UNDECIDED, Labels, Samples
 from fer_ros.learning.embedding import Embedder
 

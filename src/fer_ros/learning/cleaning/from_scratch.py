@@ -7,9 +7,9 @@ import numpy as np
 from fer_ros.core.errors import InputError
 from fer_ros.core.labels import LABELS
 from fer_ros.core.preprocessing import Preprocessing
-from fer_ros.learning.cleaning.folds import held_out_folds
 from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.cleaning.verdict import Doubles
+from fer_ros.learning.datasets.folds import held_out_folds
 from fer_ros.learning.datasets.samples import Samples
 from fer_ros.learning.settings import TrainingSettings
 from fer_ros.learning.training import Trainer

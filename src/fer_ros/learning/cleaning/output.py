@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import check_writable_folder, is_vacant
-from fer_ros.core.labels import LABELS
 from fer_ros.learning.cleaning.changes import CHANGES, write_changes
 from fer_ros.learning.cleaning.report import REPORT, render_report
 from fer_ros.learning.cleaning.verdict import Verdict
@@ -20,7 +19,7 @@ from fer_ros.learning.datasets.manifest import (
     write_crop,
     write_manifest,
 )
-from fer_ros.learning.datasets.samples import UNDECIDED, Dataset, Skipped
+from fer_ros.learning.datasets.samples import CLASSES, UNDECIDED, Dataset, Skipped
 
 _LONGEST_STEM = 50  # At four bytes a letter, still within a file name's limit.
 
@@ -94,14 +93,14 @@ def _write_images(
         ):
             # The number keeps names apart, and the rest lets people find the original.
             name = f"{PurePosixPath(item).stem[:_LONGEST_STEM].lstrip('.')}-{len(rows) + 1}.png"
-            place = PurePosixPath(split if dataset.divided else "", LABELS[label], name)
+            place = PurePosixPath(split if dataset.divided else "", CLASSES[label], name)
             write_crop(folder, str(place), crop)
             row = earlier.get(file_name(item)) or {"source": item, "person": person}
-            moved = row.get("label", "") not in ("", LABELS[label])
+            moved = row.get("label", "") not in ("", CLASSES[label])
             labelled_by = "user" if moved else row.get("labelled_by", "data set")
             rows.append(
                 row
-                | {"item": str(place), "label": LABELS[label]}
+                | {"item": str(place), "label": CLASSES[label]}
                 | {"labelled_by": decided_by.get(item, labelled_by)}
             )
     write_manifest(folder, rows)

@@ -7,11 +7,19 @@ from fer_ros.core.labels import LABELS
 from fer_ros.core.settings import Settings, setting
 
 PAPER_ONLY = ("dc", "rc", "search")
+OF_ONE_METHOD = {
+    **dict.fromkeys(("probabilities", "rule", *PAPER_ONLY, "folds", "epochs"), "confident"),
+    **dict.fromkeys(("features", "labels", "pull"), "wsc"),
+}
 
 
 @dataclass(frozen=True)
 class CleaningSettings(Settings):
-    method: str = setting("confident", "How wrong labels are found.", choices=("confident",))
+    method: str = setting(
+        "confident",
+        "Confident learning, or weakly supervised clustering.",
+        choices=("confident", "wsc"),
+    )
     probabilities: str = setting(
         "adapted",
         "`adapted` fits the last layer of `model` out of fold. The others train a new network, "
@@ -27,6 +35,15 @@ class CleaningSettings(Settings):
     dc: str = setting("1", "Distrust coefficients of 1 or more: one, or seven with commas between.")
     rc: float = setting(0.0, "Share of the other misclassified images to drop.", (0.0, 1.0))
     search: bool = setting(False, "Choose `dc` and `rc` for the highest expected F1.")
+    features: str = setting("cnn", "What `wsc` clusters by.", choices=("cnn", "triangle"))
+    labels: str = setting(
+        "expressions",
+        "What `wsc` votes on. A set with the classes positive or negative implies polarity.",
+        choices=("expressions", "polarity"),
+    )
+    pull: float = setting(
+        0.02, "How strongly `wsc` draws images of one label together.", (0.0, 0.1)
+    )
     model: str = setting("", "The `cnn` model file to start from. Empty means the shipped model.")
     folds: int = setting(5, "Folds for probabilities that are out of fold.", (2, 20))
     epochs: int = setting(12, "Epochs of each new network.", (1, 10_000))

@@ -9,6 +9,7 @@ from fer_ros.learning.datasets.samples import Skipped
 from fer_ros.sources.stills import SUFFIXES, natural_order
 
 MAX_IMAGES = 500_000
+NO_LABEL = "no label"
 # We cannot decode all of these, but must not pass over them in silence.
 _IMAGE_SUFFIXES = {*SUFFIXES, ".jfif", ".jpe", ".heic", ".heif", ".avif", ".gif", ".dng", ".jxl"}
 

@@ -15,12 +15,12 @@ from fer_ros.core.preprocessing import Preprocessing
 from fer_ros.core.types import Pixels
 from fer_ros.learning.datasets import fer2013
 from fer_ros.learning.datasets.faces import FaceReader, UnusableImageError
-from fer_ros.learning.datasets.listing import Entry, Listing, is_image
+from fer_ros.learning.datasets.listing import NO_LABEL, Entry, Listing, is_image
 from fer_ros.learning.datasets.names import ClassNames, plain_name
 from fer_ros.learning.datasets.path_table import path_table
 from fer_ros.learning.datasets.people import People, people_of, person_by_file_name
 from fer_ros.learning.datasets.recognition import list_folder
-from fer_ros.learning.datasets.samples import SPLITS, Dataset, Samples, Skipped
+from fer_ros.learning.datasets.samples import CLASSES, SPLITS, UNDECIDED, Dataset, Samples, Skipped
 from fer_ros.learning.datasets.settings import DataSettings
 from fer_ros.learning.harvesting.peaks import near_the_peak
 
@@ -28,9 +28,15 @@ _NAMED_PER_REASON = 20
 
 
 def load_dataset(
-    path: Path, settings: DataSettings | None = None, preprocessing: Preprocessing | None = None
+    path: Path,
+    settings: DataSettings | None = None,
+    preprocessing: Preprocessing | None = None,
+    weak: bool = False,
 ) -> Dataset:
-    """Load a folder or a table, of any layout that we know."""
+    """Load a folder or a table, of any layout that we know.
+
+    With `weak`, images that have only a polarity, or no label, load too.
+    """
     settings = settings or DataSettings()
     if not path.exists():
         raise InputError(f"{path} does not exist")
@@ -40,6 +46,7 @@ def load_dataset(
         return fer2013.load_fer2013(table, settings.votes)
     classes = ClassNames(settings.classes)
     listing = list_folder(path, classes) if path.is_dir() else path_table(path, classes)
+    _admit(listing, weak)
     reader = FaceReader(preprocessing or Preprocessing(), settings.images)
     dataset = _read(listing, path, reader, people_of(path, settings.people))
     return _people_apart(dataset)
@@ -67,6 +74,19 @@ def report_skipped(skipped: Sequence[Skipped]) -> None:
         print(f"left out {len(items)} ({reason}): {named}{more}", file=sys.stderr)
 
 
+def _admit(listing: Listing, weak: bool) -> None:
+    classes = CLASSES if weak else LABELS
+    lacking = [entry for entry in listing.entries if entry.label not in classes]
+    listing.skipped += [Skipped(e.item, f"a class that we lack: {e.label}") for e in lacking]
+    listing.entries = [entry for entry in listing.entries if entry.label in classes]
+    if weak:
+        split = "train" if any(entry.split for entry in listing.entries) else ""
+        listing.entries += [
+            Entry(item, "", split=split) for item, why in listing.skipped if why == NO_LABEL
+        ]
+        listing.skipped = [each for each in listing.skipped if each.reason != NO_LABEL]
+
+
 def _read(listing: Listing, path: Path, reader: FaceReader, people: People) -> Dataset:
     divided = any(entry.split for entry in listing.entries)
     if divided and (loose := [entry.item for entry in listing.entries if not entry.split]):
@@ -79,7 +99,7 @@ def _read(listing: Listing, path: Path, reader: FaceReader, people: People) -> D
     entries = [entry for entry, _ in faces]
     samples = Samples.of(
         np.stack([crop for _, crop in faces]),
-        [LABELS.index(entry.label) for entry in entries],
+        [CLASSES.index(entry.label) if entry.label else UNDECIDED for entry in entries],
         [entry.item for entry in entries],
         [plain_name(each.person) or person_by_file_name(each.item, people) for each in entries],
     )
@@ -97,9 +117,6 @@ def _faces(
 ) -> Iterator[tuple[Entry, Pixels]]:
     sequences = defaultdict(list)
     for entry in tqdm(entries, "reading", unit=" images", leave=False, disable=None):
-        if entry.label not in LABELS:
-            skipped.append(Skipped(entry.item, f"a class that we lack: {entry.label}"))
-            continue
         try:
             face = entry, reader.crop(root / entry.item)
         except UnusableImageError as error:

@@ -15,7 +15,9 @@ _CLASSES = {
     "sad": "sadness",
     "surprised": "surprise suprise suprised surprize sur",
     "neutral": "neutrality neu",
-    # Not one of LABELS, but knowing it tells its folder from a person's.
+    "positive": "pos",
+    "negative": "neg",
+    # We lack it, but knowing it tells its folder from a person's.
     "contempt": "contemptuous",
 }
 _SPLITS = {
@@ -24,6 +26,7 @@ _SPLITS = {
     "test": "testing testset publictest",
     "private-test": "privatetest",
 }
+_NO_CLASS = {"unlabelled", "unlabeled", "unsorted", "unknown", "none"}
 _FILLERS = {"face", "faces", "image", "images", "photo", "photos", "class", "set", "data"}
 
 
@@ -55,6 +58,9 @@ class ClassNames:
 
     def find(self, text: str) -> str | None:
         return self._own.get(plain_name(text)) or _CLASS_SPELLINGS.get(_letters(text))
+
+    def is_no_class(self, text: str) -> bool:
+        return not text or (not self.find(text) and _letters(text) in _NO_CLASS)
 
     def read(self, text: str, place: str) -> str:
         """The class that `text` names, or `text` itself for a class that we lack."""

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from fer_ros.core.errors import InputError
-from fer_ros.learning.datasets.listing import Entry, Listing, refuse_too_many
+from fer_ros.learning.datasets.listing import NO_LABEL, Entry, Listing, refuse_too_many
 from fer_ros.learning.datasets.names import ClassNames, split_named
 from fer_ros.learning.datasets.people import PERSON_ALIASES
 from fer_ros.learning.datasets.samples import Skipped
@@ -40,9 +40,9 @@ def path_table(file: Path, classes: ClassNames) -> Listing:
             raise InputError(f"{place}: line {first_line} says something else about {item}")
         if first is not entry:
             listing.skipped.append(Skipped(item, "listed twice"))
-        elif entry.label:
-            listing.entries.append(entry)
+        elif classes.is_no_class(row["label"]):
+            listing.skipped.append(Skipped(item, NO_LABEL))
         else:
-            listing.skipped.append(Skipped(item, "no label"))
+            listing.entries.append(entry)
         refuse_too_many(len(seen), file)
     return listing

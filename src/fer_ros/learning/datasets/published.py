@@ -78,7 +78,7 @@ def _ck_plus(root: Path, images: list[str], others: list[str]) -> Listing:
         if label := labels.get(name["sequence"]):
             listing.entries.append(Entry(item, label, name["person"], sequence=name["sequence"]))
         else:
-            listing.skipped.append(Skipped(item, "no label"))
+            listing.skipped.append(Skipped(item, "its sequence has no label"))
     return listing
 
 

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from fer_ros.core.errors import InputError
 from fer_ros.learning.datasets.folders import class_folders
-from fer_ros.learning.datasets.listing import Listing, files_under, is_image
+from fer_ros.learning.datasets.listing import NO_LABEL, Listing, files_under, is_image
 from fer_ros.learning.datasets.manifest import MANIFEST, file_name, person_of, read_manifest
 from fer_ros.learning.datasets.names import ClassNames
 from fer_ros.learning.datasets.path_table import is_path_table, path_table
@@ -81,8 +81,8 @@ def _only_table(
 
 def _stray(root: Path, item: str, classes: ClassNames) -> Skipped:
     folder = PurePosixPath(item).parent
-    if not folder.name:
-        return Skipped(item, "no label")
+    if classes.is_no_class(folder.name):
+        return Skipped(item, NO_LABEL)
     return Skipped(item, f"a class that we lack: {classes.read(folder.name, str(root / folder))}")
 
 

@@ -3,16 +3,17 @@
 import hashlib
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fer_ros.core.labels import LABELS
+from fer_ros.core.labels import LABELS, NEGATIVE, POSITIVE
 from fer_ros.core.types import Floats, Pixels
 
 UNDECIDED = -1
+CLASSES = (*LABELS, POSITIVE, NEGATIVE)  # Only sets of weak labels hold the last two.
 SPLITS = ("train", "validation", "test", "private-test")
 
 Labels = NDArray[np.int64]
@@ -24,7 +25,7 @@ Texts = NDArray[np.object_]
 class Samples:
     crops: Pixels  # N×48×48
     targets: Floats  # N×7, each row a distribution over LABELS
-    labels: Labels  # N indices into LABELS, UNDECIDED where the voters were split
+    labels: Labels  # N indices into CLASSES, UNDECIDED where there is none or the voters were split
     items: Texts  # Each image's path within its set, or its row number
     people: Texts  # Empty where the person is not known
 
@@ -59,6 +60,10 @@ class Samples:
 
     def where(self, keep: Mask | Labels) -> "Samples":
         return Samples(*(column[keep] for column in self._columns()))
+
+    def sample(self, count: int, seed: int) -> "Samples":
+        """At most `count` at random. A smaller sample is part of a larger one."""
+        return self.where(np.random.default_rng(seed).permutation(len(self))[:count])
 
     def decided(self) -> "Samples":
         """The samples that can be scored."""
@@ -119,6 +124,9 @@ class Dataset:
             return self.splits["train"], self.splits["validation"].decided()
         samples, validation = self.splits["train"].split(validation_share)
         return samples, validation.decided()
+
+    def with_training(self, samples: Samples) -> "Dataset":
+        return replace(self, splits={**self.splits, "train": samples})
 
     def for_testing(self) -> Samples:
         return self.splits["test" if self.divided else "train"].decided()

@@ -1,0 +1,84 @@
+"""Models made of a feature extractor and a classifier, each stored as plain arrays."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from scipy.special import softmax
+
+from fer_ros.core.model_file import ModelFile
+from fer_ros.core.types import Floats, Pixels
+
+S = TypeVar("S", bound="Stage")
+_BATCH = 32  # Bounds the memory that a long list of crops takes.
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Each field is one member of the model file: bytes as ONNX, anything else as `.npy`."""
+
+    folder: ClassVar[str]
+
+    def parts(self) -> dict[str, bytes]:
+        parts = {}
+        for name, value in ((each.name, getattr(self, each.name)) for each in fields(self)):
+            if isinstance(value, bytes):
+                parts[f"{self.folder}/{name}.onnx"] = value
+            else:
+                np.save(buffer := io.BytesIO(), value, allow_pickle=False)
+                parts[f"{self.folder}/{name}.npy"] = buffer.getvalue()
+        return parts
+
+    @classmethod
+    def from_parts(cls: type[S], parts: Mapping[str, bytes]) -> S:
+        values: dict[str, Any] = {}
+        for each in fields(cls):
+            if each.type is bytes:
+                values[each.name] = parts[f"{cls.folder}/{each.name}.onnx"]
+            else:
+                array = np.load(io.BytesIO(parts[f"{cls.folder}/{each.name}.npy"]))
+                values[each.name] = array if array.ndim else array.item()
+        return cls(**values)
+
+
+class Extractor(Stage):
+    folder = "features"
+
+    def features(self, crops: Pixels) -> Floats:
+        """N crops to N×D."""
+        raise NotImplementedError
+
+
+class Classifier(Stage):
+    folder = "classifier"
+
+    def logits(self, features: Floats) -> Floats:
+        """N×D to N×K. The highest wins, and the scale is the classifier's own."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Calibration(Stage):
+    folder = "calibration"
+    temperature: float
+
+
+class TwoStageModel:
+    def __init__(
+        self, extractor: type[Extractor], classifier: type[Classifier], stored: ModelFile
+    ) -> None:
+        self.labels = stored.labels
+        self.preprocessing = stored.preprocessing
+        self.extractor = extractor.from_parts(stored.parts)
+        self.classifier = classifier.from_parts(stored.parts)
+        self._temperature = Calibration.from_parts(stored.parts).temperature
+
+    def predict(self, crops: Pixels) -> Floats:
+        scores = [np.empty((0, len(self.labels)), np.float32)]
+        for start in range(0, len(crops), _BATCH):
+            batch = self.preprocessing.checked(crops[start : start + _BATCH])
+            logits = self.classifier.logits(self.extractor.features(batch))
+            scores.append(softmax(logits / self._temperature, 1).astype(np.float32))
+        return np.concatenate(scores)

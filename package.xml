@@ -28,18 +28,18 @@
 
   <!-- The rest come from pip: see requirements-robot.txt. -->
   <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-skimage</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>libusb-1.0</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
-  <test_depend>python3-matplotlib</test_depend>
-  <test_depend>python3-skimage</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

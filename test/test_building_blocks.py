@@ -188,7 +188,8 @@ def test_the_dag_follows_its_pairwise_svms(random):
 def test_the_rbf_svm_equals_scikit_learns(random):
     features, labels = blobs(random, [40, 30, 20])
     crops = random.integers(0, 256, (90, 4, 4), dtype=np.uint8)
-    task = Task.of(Dataset("", {"train": Samples.of(crops, labels)}), 0)
+    task = Task.of(Dataset.of("", Samples.of(crops, labels)), 0)
+    features, labels = features[task.samples.items.astype(int) - 1], task.labels
     ours, _, chosen = svm.search_rbf_svm(features, task)
     points = (features - features.mean(0)) / features.std(0)
     theirs = SVC(**chosen, decision_function_shape="ovo").fit(points, labels)

@@ -84,6 +84,13 @@ def test_the_posterior_rule_finds_noise_and_blames_no_label_for_a_weak_classifie
     assert judge(logits, truth, CleaningSettings()).changed.mean() <= 0.02
 
 
+def test_a_class_that_the_classifier_cannot_see_stays():
+    logits, truth = classifier(0)
+    given = np.where((truth == 6) & (np.arange(2000) % 4 == 0), 4, np.where(truth == 4, 3, truth))
+    logits[:, 3], logits[:, 4] = logits[:, 3:5].max(1), -20
+    assert judge(logits, given, CleaningSettings()).changed.mean() < 0.002
+
+
 def test_folds_keep_people_together_unless_a_class_has_too_few():
     crops = np.stack([speckle(index) for index in range(40)])
     people = [f"p{index // 4}" for index in range(40)]
@@ -155,6 +162,7 @@ def test_clean_then_edit_and_apply_again(tmp_path):
     faces, out = two_classes(tmp_path / "faces", swapped=2), tmp_path / "out"
     (faces / "neutral/astronaut0.png").rename(faces / "neutral/<b>0.png")
     before = snapshot(faces)
+    out.mkdir(0o700)
     swapped = {
         "neutral/<b>0.png",
         "neutral/astronaut1.png",
@@ -186,6 +194,7 @@ def test_clean_then_edit_and_apply_again(tmp_path):
     assert "happy/mine.png was added" in refusal(*again)
     assert "overlaps" in refusal("clean", faces, "--output", faces / "clean")
     assert snapshot(faces) == before
+    assert out.stat().st_mode & 0o777 == 0o700
 
 
 def test_cleaning_leaves_a_test_split_as_it_is(tmp_path):

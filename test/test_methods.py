@@ -1,8 +1,10 @@
 """Every method from training to the perception node."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,7 +37,7 @@ FLAGS = {
 
 
 def dataset_of(crops, labels):
-    return Dataset("", {"train": Samples.of(np.stack(crops), labels)})
+    return Dataset.of("", Samples.of(np.stack(crops), labels))
 
 
 @pytest.fixture(scope="module")
@@ -154,3 +156,12 @@ def test_700_real_faces_give_useful_and_calibrated_scores(fer_plus):
         scores = score(predict_all_labels(METHODS[method](stored, 1), test.crops), test.labels)
         assert scores.accuracy >= 0.42
         assert scores.calibration_error < 0.08
+
+
+@pytest.mark.parametrize("method", FLAGS)
+def test_a_file_from_the_first_release_of_a_method_gives_the_same_scores(method):
+    stored = Path(__file__).with_name("stored")
+    crops = (np.indices((2, 48, 48)) * [[[[5]]], [[[3]]], [[[7]]]]).prod(0) + np.arange(48) ** 2
+    scores = fer_ros.load_model(stored / f"{method}-1.fer").predict(crops.astype(np.uint8))
+    expected = json.loads((stored / "scores.json").read_text())[method]
+    assert scores == pytest.approx(np.array(expected), abs=2e-3)

@@ -57,4 +57,5 @@ def check_writable_folder(folder: Path) -> None:
 
 def is_vacant(folder: Path) -> bool:
     """Whether it is missing or holds nothing but hidden files and empty folders."""
-    return not any(file.is_file() and file.name[0] != "." for file in folder.rglob("*"))
+    shown = (entry for entry in folder.glob("*") if not entry.name.startswith("."))
+    return all(entry.is_dir() and not entry.is_symlink() and is_vacant(entry) for entry in shown)

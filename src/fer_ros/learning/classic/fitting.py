@@ -16,6 +16,7 @@ from fer_ros.core.types import Floats, Pixels
 from fer_ros.learning.calibration import best_temperature
 from fer_ros.learning.datasets.folds import held_out_folds
 from fer_ros.learning.datasets.samples import Dataset, Labels, Mask, Samples
+from fer_ros.learning.settings import TrainingSettings
 from fer_ros.methods.two_stage import Calibration, Classifier, Extractor
 
 FEWEST_IMAGES, MOST_IMAGES = 10, 10_000  # Kernel matrices grow with the square of the count.
@@ -45,6 +46,8 @@ class Task:
                 f"this method learns from {FEWEST_IMAGES} to {MOST_IMAGES:,} images, and there "
                 f"are {len(samples):,}{hint}"
             )
+        # Left alone, so that `evaluate --split validation` is as fair to these methods as to `cnn`.
+        samples = dataset.for_training(TrainingSettings().validation_share)[0].decided()
         classes, labels = np.unique(samples.labels, return_inverse=True)
         if len(classes) < 2:
             raise InputError("the training images show only one expression; this method needs two")

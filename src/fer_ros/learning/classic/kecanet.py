@@ -16,7 +16,7 @@ from fer_ros.learning.datasets.samples import Labels, Mask
 from fer_ros.methods.kecanet import KecaNet, convolve
 
 _FACES_SAMPLED, _PATCHES_SAMPLED = 200, 1200
-_MOST_FEATURE_BYTES = 2 << 30
+_MOST_FEATURE_BYTES = 1_500_000_000
 
 Doubles = NDArray[np.float64]
 
@@ -42,7 +42,7 @@ def fit_kecanet(task: Task, settings: KecanetSettings) -> Fitted:
     if 4 * settings.dimensions * len(task.samples) > _MOST_FEATURE_BYTES:
         raise InputError(
             f"{settings.dimensions:,} features for each of {len(task.samples):,} images exceed "
-            f"{_MOST_FEATURE_BYTES >> 30} GiB; use fewer blocks, filters or images"
+            f"{_MOST_FEATURE_BYTES / 1e9} GB; use fewer blocks, filters or images"
         )
     random = np.random.default_rng(task.seed)
     faces = standardised(task.samples.crops[random.permutation(len(task.samples))[:_FACES_SAMPLED]])

@@ -44,7 +44,11 @@ def train_vae_svm(
 
     task = Task.of(dataset, training.seed)
     torch.set_num_threads(training.threads)
-    network = train_cnn(dataset, training, checkpoint) if start is None else load_cnn(start)[0]
+    if start is None:
+        dataset = Dataset.of(dataset.name, task.samples)
+        network = train_cnn(dataset, training, checkpoint)
+    else:
+        network = load_cnn(start)[0]
     share = network.training.get("settings", {}).get("validation_share", training.validation_share)
     learnt, _ = dataset.for_training(share)
     on_these = network.training.get("data_sha256") == learnt.digest()

@@ -1,6 +1,5 @@
 """The folder that `clean` writes: corrected class folders, the changes and the report."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -12,7 +11,6 @@ from fer_ros.learning.cleaning.report import REPORT, render_report
 from fer_ros.learning.cleaning.verdict import Verdict
 from fer_ros.learning.datasets.listing import files_under
 from fer_ros.learning.datasets.manifest import (
-    MANIFEST,
     Row,
     file_name,
     read_manifest,
@@ -47,9 +45,8 @@ def check_output(folder: Path, dataset: Path, changes: Path | None) -> None:
 def write_output(
     folder: Path, source: Path, dataset: Dataset, split: str, verdict: Verdict, changes: Path | None
 ) -> None:
-    """Write the set with `verdict` applied to `split`. The folder appears whole or not at all."""
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    """Write the set with `verdict` applied to `split`. Nothing shows until all is written."""
+    folder.mkdir(parents=True, exist_ok=True)
     samples = dataset.splits[split]
     cleaned = replace(dataset, splits={**dataset.splits, split: verdict.applied_to(samples)})
     unclear = tuple(
@@ -57,29 +54,21 @@ def write_output(
         for each in cleaned.splits.values()
         for item in each.items[each.labels == UNDECIDED]
     )
-    with TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
+    with TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
         new = Path(scratch, "new")
         new.mkdir()
         decided_by = dict.fromkeys(samples.items[verdict.changed], "user" if changes else "model")
         _write_images(new, cleaned, read_manifest(source), decided_by)
-        write_changes(new / CHANGES, samples, verdict)
+        if not (folder / CHANGES).exists():  # Otherwise it holds the user's edits.
+            write_changes(new / CHANGES, samples, verdict)
         listed = replace(dataset, skipped=dataset.skipped + unclear)
         report = render_report(listed, samples, verdict, changes is not None)
         (new / REPORT).write_text(report, "utf-8", "backslashreplace")
-        if folder.exists():
-            # What the user saved here stays as it is, the edited changes too.
-            for file in folder.iterdir():
-                if file.name.startswith(".") and file.is_dir():
-                    shutil.copytree(file, new / file.name, symlinks=True)
-                elif file.is_file() and file.name not in (MANIFEST, REPORT):
-                    shutil.copy2(file, new / file.name)
-            folder.rename(Path(scratch, "old"))
-        try:
-            new.rename(folder)
-        except BaseException:
-            if not folder.exists() and Path(scratch, "old").exists():
-                Path(scratch, "old").rename(folder)
-            raise
+        for old in folder.iterdir():
+            if old.is_dir() and not old.name.startswith("."):
+                old.rename(Path(scratch, f"old-{old.name}"))
+        for entry in new.iterdir():
+            entry.replace(folder / entry.name)
 
 
 def _write_images(

@@ -5,12 +5,13 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from fer_ros.learning.cleaning.verdict import DROPPED, Doubles, Verdict
-from fer_ros.learning.datasets.samples import Labels
+from fer_ros.learning.datasets.samples import Labels, Mask
 
 _CLEAR_SHARE = 0.6  # Of the images, those on which the classifier is taken at its word.
 _POOLED_WEIGHT = 20  # Images' worth of the overall noise rate that each class starts from.
 _BIAS_PENALTY = 0.1
 _REFINEMENTS = 20
+_VANISHING_SHARE, _LARGE_PART, _FEW_IMAGES = 0.1, 0.1, 4
 
 
 def even_noise(classes: int, rate: float) -> Doubles:
@@ -74,4 +75,17 @@ def posterior_rule(chances: Doubles, given: Labels) -> Verdict:
     """Change a label that is probably wrong, or drop the image if no class is probably right."""
     wrong = chance_of_being_wrong(chances, given)
     replacement = np.where(chances.max(1) > 0.5, chances.argmax(1), DROPPED)
-    return Verdict(given, np.where(wrong > 0.5, replacement, given), wrong)
+    changed = (wrong > 0.5) & ~_in_a_class_taken_for_another(chances.argmax(1), given)
+    return Verdict(given, np.where(changed, replacement, given), wrong)
+
+
+def _in_a_class_taken_for_another(likeliest: Labels, given: Labels) -> Mask:
+    """A class that would all but vanish, as a large part of another, is not noise.
+
+    More likely the classifier cannot tell the two apart.
+    """
+    counts = np.zeros((given.max() + 1,) * 2)
+    np.add.at(counts, (given, likeliest), 1)
+    vanishes = counts.diagonal() < _VANISHING_SHARE * counts.sum(1)
+    large_part = counts > np.maximum(_LARGE_PART * counts.sum(0), _FEW_IMAGES)
+    return np.asarray(vanishes[given] & large_part[given, likeliest])

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from fer_ros.core.errors import InputError
+from fer_ros.core.labels import NEGATIVE, POSITIVE
 from fer_ros.learning.datasets.listing import Entry, Listing
 from fer_ros.learning.datasets.names import ClassNames, split_named
 from fer_ros.learning.datasets.published import CK_NAME, person_in_name
@@ -15,6 +16,8 @@ def class_folders(root: Path, images: list[str], classes: ClassNames) -> Listing
     @cache
     def read(folders: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
         labels = {label for name in folders if (label := classes.find(name))}
+        if labels - {POSITIVE, NEGATIVE}:  # As in positive/happy.
+            labels -= {POSITIVE, NEGATIVE}
         splits = {split for name in folders if (split := split_named(name))}
         for found in (labels, splits):
             if len(found) > 1:

@@ -118,6 +118,12 @@ class Dataset:
     skipped: tuple[Skipped, ...] = ()
     divided: bool = True  # False for a set with no splits of its own, which is all in "train"
 
+    @classmethod
+    def of(cls, name: str, samples: Samples) -> "Dataset":
+        """A set with no splits of its own."""
+        nothing = samples.where(np.zeros(len(samples), bool))
+        return cls(name, dict.fromkeys(SPLITS, nothing) | {"train": samples}, divided=False)
+
     def for_training(self, validation_share: float) -> tuple[Samples, Samples]:
         """What to learn from, and the set's own validation split or else a share held out."""
         if len(self.splits["validation"]):

@@ -5,13 +5,24 @@ import re
 from pathlib import Path
 
 from fer_ros.core.settings import Settings
+from fer_ros.learning.classic.settings import METHOD_SETTINGS
+from fer_ros.learning.cleaning.settings import CleaningSettings
+from fer_ros.learning.datasets.settings import DataSettings
+from fer_ros.learning.harvesting.settings import HarvestSettings
 from fer_ros.learning.settings import TrainingSettings
 from fer_ros.nodes.settings import NODE_SETTINGS
 
 ROOT = Path(__file__).resolve().parents[1]
-GROUPS: dict[str, type[Settings]] = {**NODE_SETTINGS, "train": TrainingSettings}
-PAGES = ("docs/nodes.md", "docs/commands.md")
-TABLE = re.compile(r"(<!-- settings: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+GROUPS: dict[str, type[Settings]] = {
+    **NODE_SETTINGS,
+    **METHOD_SETTINGS,
+    "data": DataSettings,
+    "harvest": HarvestSettings,
+    "clean": CleaningSettings,
+    "train": TrainingSettings,
+}
+PAGES = ("docs/nodes.md", "docs/commands.md", "docs/datasets.md")
+TABLE = re.compile(r"(<!-- settings: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def config() -> str:

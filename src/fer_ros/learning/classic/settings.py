@@ -31,7 +31,7 @@ class KecanetSettings(Settings):
 class SparseSettings(Settings):
     lbp: str = setting("uniform", "The LBP operator.", choices=("standard", "circular", "uniform"))
     radius: int = setting(2, "Radius of the circular and uniform operators.", (1, 4))
-    cells: int = setting(6, "Histogram cells along each side.", (1, 8))
+    cells: int = setting(8, "Histogram cells along each side.", (1, 8))
     graph: str = setting(
         "nearest",
         "LPP joins each face to its nearest, or to all within an ε that gives as many on average.",
@@ -41,7 +41,7 @@ class SparseSettings(Settings):
     neighbours: int = setting(50, "Neighbours of a face in that graph.", (1, 100))
     weights: str = setting("heat", "The weights of its edges.", choices=("heat", "binary"))
     dimensions: int = setting(70, "Dimensions after the projection, at most.", (2, 300))
-    sparsity: float = setting(0.05, "Weight of the L1 penalty.", (0.001, 0.3))
+    sparsity: float = setting(0.12, "Weight of the L1 penalty.", (0.001, 0.3))
 
 
 @dataclass(frozen=True)

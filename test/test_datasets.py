@@ -101,6 +101,9 @@ def test_oulu_casia_is_read_as_sequences(tmp_path):
     write_sequence(tmp_path, "OriginalImg/VL/Strong/P012/Anger/{:03}.jpeg")
     for root in (tmp_path, tmp_path / "OriginalImg/VL/Strong"):
         assert list(contents(root).values()) == ["neutral p012 train", *["angry p012 train"] * 2]
+    for frame in ("001", "002"):  # What is left does not start from neutral.
+        (root / f"P012/Anger/{frame}.jpeg").unlink()
+    assert list(contents(root).values()) == ["angry p012 train"] * 2
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,13 @@
 """The published figures hold on real data."""
 
-from fer_ros.learning.evaluation import score
 from real_faces import london, smile_delays, steadiness
 
 import fer_ros
-from fer_ros.learning.datasets.fer2013 import load_fer2013
+from fer_ros.learning.evaluating.scores import score
 
 
-def test_fer_plus(data):
-    samples = load_fer2013(data / "fer2013").splits["test"].decided()
+def test_fer_plus(fer_plus):
+    samples = fer_plus.splits["test"].decided()
     scores = score(fer_ros.load_model().predict(samples.crops), samples.labels)
     assert scores.count == 3372
     assert scores.right / scores.count >= 0.825

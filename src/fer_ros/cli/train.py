@@ -103,7 +103,7 @@ def _train(
 
     if method == "vae-svm":
         return train_vae_svm(dataset, own, settings, checkpoint, start)
-    return train_shallow(method, dataset, own, settings.seed)
+    return train_shallow(method, dataset, own, settings.seed, settings.threads)
 
 
 def _settings(

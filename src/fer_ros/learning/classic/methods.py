@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from fer_ros.core.model_file import ModelFile
 from fer_ros.learning.classic.fitting import Fitted, Task
 from fer_ros.learning.classic.kecanet import fit_kecanet
@@ -23,10 +25,13 @@ _WITHOUT_NETWORKS: dict[str, Callable[[Task, Any], Fitted]] = {
 }
 
 
-def train_shallow(method: str, dataset: Dataset, settings: Any, seed: int) -> ModelFile:
+def train_shallow(
+    method: str, dataset: Dataset, settings: Any, seed: int, threads: int = 1
+) -> ModelFile:
     """Train one of the methods that need no torch, with its own kind of settings."""
     task = Task.of(dataset, seed)
-    return _WITHOUT_NETWORKS[method](task, settings).model_file(method, task, settings)
+    with threadpool_limits(threads):
+        return _WITHOUT_NETWORKS[method](task, settings).model_file(method, task, settings)
 
 
 def train_vae_svm(

@@ -1,9 +1,11 @@
 """One way in for every kind of data set."""
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +24,11 @@ from fer_ros.learning.datasets.people import People, people_of, person_by_file_n
 from fer_ros.learning.datasets.recognition import list_folder
 from fer_ros.learning.datasets.samples import CLASSES, SPLITS, UNDECIDED, Dataset, Samples, Skipped
 from fer_ros.learning.datasets.settings import DataSettings
-from fer_ros.learning.harvesting.peaks import near_the_peak
+from fer_ros.learning.harvesting.peaks import near_the_peak, similarities
+from fer_ros.learning.harvesting.settings import SAME_EXPRESSION
 
 _NAMED_PER_REASON = 20
+_FIRST_FRAME = re.compile(r"(?<!\d)0*[01]\.\w+$")
 
 
 def load_dataset(
@@ -127,11 +131,21 @@ def _faces(
         else:
             yield face
     for frames in sequences.values():
-        (first, calm), *later = frames
-        yield (replace(first, label="neutral") if later else first), calm
-        if later:
-            at_peak = near_the_peak([crop for _, crop in later], later[-1][1], calm)
-            yield from (face for face, kept in zip(later, at_peak, strict=True) if kept)
+        yield from _ends_of(frames)
+
+
+def _ends_of(frames: list[tuple[Entry, Pixels]]) -> Iterator[tuple[Entry, Pixels]]:
+    """A sequence's first frame as neutral, unless its start is missing, and its peak frames."""
+    *earlier, last = frames
+    crops, peak = [crop for _, crop in earlier], last[1]
+    if earlier and _FIRST_FRAME.search(earlier[0][0].item):
+        yield replace(earlier[0][0], label="neutral"), crops[0]
+        at_peak = near_the_peak(crops, peak, crops[0])
+        at_peak[0] = False
+    else:
+        at_peak = similarities(crops, peak) >= SAME_EXPRESSION
+    yield from compress(earlier, at_peak)
+    yield last
 
 
 def _people_apart(dataset: Dataset) -> Dataset:

@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import time
+from functools import partial
 
 import cv2
 import pytest
@@ -86,7 +87,9 @@ def test_bad_input_gives_one_line_and_writes_nothing(folder, arguments, complain
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_nothing(folder, interruption):
     line = command("fer-ros", "analyze", *["smile.png"] * 2000, "--output", "out.csv")
-    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+    # A shell's background job ignores SIGINT, and would pass that on.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(line, stderr=subprocess.PIPE, preexec_fn=listen) as process:
         while process.poll() is None and not list(folder.glob(".partial-*/*")):
             time.sleep(0.05)
         process.send_signal(interruption)

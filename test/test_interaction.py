@@ -3,18 +3,28 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from fer_ros import Box, Face, InputError
+from fer_ros.core.pose import roll_of, yaw_of
 from fer_ros.interaction.policy import Policy
 from fer_ros.interaction.rules import Rule, load_rules
 from fer_ros.interaction.settings import InteractionSettings
 from fer_ros.perception.settings import PipelineSettings
 
 
-def face(label, id=1, size=100, confidence=0.9):
+def landmarks(turn=0.0, tilt=0.0):
+    """Those of a head of usual proportions, in millimetres."""
+    head = [(-31, 0, 0), (31, 0, 0), (0, 38, 31), (-25, 68, 0), (25, 68, 0)]
+    seen = Rotation.from_euler("yz", [turn, tilt], degrees=True).apply(head)
+    return tuple((x, y) for x, y, _ in seen.tolist())
+
+
+def face(label, id=1, size=100, confidence=0.9, turn=0.0):
     polarity = PipelineSettings().polarity(label)
     valence = {"positive": 0.9, "negative": -0.9}.get(polarity, 0.0)
-    return Face(id, Box(0, 0, size, size), (), 1.0, label, confidence, (), polarity, valence)
+    box = Box(0, 0, size, size)
+    return Face(id, box, landmarks(turn), 1.0, label, confidence, (), polarity, valence)
 
 
 def answers(*stretches, policy=None, fps=30):
@@ -34,6 +44,23 @@ def answers(*stretches, policy=None, fps=30):
 )
 def test_each_polarity_is_answered_once_after_its_dwell(label, polarity, fps):
     assert answers((30, face(label)), fps=fps) == [(1, 1, polarity)]
+
+
+@pytest.mark.parametrize("fault", [{"size": 24}, {"turn": 55}, {"turn": -55}, {"confidence": 0.45}])
+def test_a_small_turned_or_uncertain_face_is_answered_only_once_it_is_clear(fault):
+    assert answers((5, face("sad", **fault)), (2, face("sad"))) == [(6, 1, "negative")]
+
+
+def test_someone_who_looks_away_does_not_hold_the_attention():
+    nearer, looking = face("sad", size=200, turn=70), face("happy", id=2, turn=30)
+    assert answers((3, nearer, looking)) == [(1, 2, "positive")]
+
+
+def test_turn_and_tilt_are_told_apart():
+    for turn, tilt in np.random.default_rng(0).uniform(-80, 80, (100, 2)):
+        points = landmarks(turn, tilt)
+        assert np.degrees([yaw_of(points), roll_of(points)]) == pytest.approx([turn, tilt])
+    assert yaw_of([(0.0, 0.0)] * 5) == 0  # From a publisher that has no landmarks.
 
 
 def test_a_passing_grimace_triggers_nothing():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fer_ros.core.clock import StreamClock
+from fer_ros.core.pose import yaw_of
 from fer_ros.core.types import Face
 from fer_ros.interaction.attention import Attention
 from fer_ros.interaction.rules import Rule
@@ -63,7 +64,7 @@ class Policy:
             self._forget()
         elapsed, self.now = now - self.now, now
 
-        face = self._attention.update([each for each in faces if each.is_finite], now)
+        face = self._attention.update([each for each in faces if self._is_readable(each)], now)
         if self.person and self.person.face_id != self._attention.face_id:
             self.person = None
         if face and not self.person:
@@ -72,6 +73,13 @@ class Policy:
             return None
         self._observe(self.person, face, elapsed)
         return self._answer(self.person, face) if face else None
+
+    def _is_readable(self, face: Face) -> bool:
+        return (
+            face.is_finite
+            and face.box.width >= self._settings.min_face_width
+            and abs(math.degrees(yaw_of(face.landmarks))) <= self._settings.max_turn
+        )
 
     def _forget(self) -> None:
         self.person, self.now = None, 0.0

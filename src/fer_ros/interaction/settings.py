@@ -20,7 +20,13 @@ class InteractionSettings(Settings):
     release: float = setting(
         1.5, "Seconds without an answered expression before it counts as over.", (0.0, 600.0)
     )
-    min_confidence: float = setting(0.3, "Confidence that a label needs to count.", (0.0, 1.0))
+    min_confidence: float = setting(0.5, "Confidence that a label needs to count.", (0.0, 1.0))
+    min_face_width: float = setting(
+        30.0, "Pixels below which a face is too small to read, and is ignored.", (0.0, 2000.0)
+    )
+    max_turn: float = setting(
+        45.0, "Degrees from the camera beyond which a turned face is ignored.", (0.0, 180.0)
+    )
     max_distance: float = setting(
         3.0, "Metres beyond which a person is ignored, where there is depth.", (0.1, 100.0)
     )

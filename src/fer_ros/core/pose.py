@@ -1,0 +1,29 @@
+"""How a head is held, from five landmarks: eyes, nose, mouth corners; image-left first."""
+
+import cmath
+import math
+from collections.abc import Sequence
+
+Landmarks = Sequence[tuple[float, float]]
+
+# How far a nose's tip stands out from the plane of the eyes and mouth, in eye distances.
+_NOSE_DEPTH = 0.5
+
+
+def roll_of(landmarks: Landmarks) -> float:
+    """The tilt in radians, clockwise in the image."""
+    left_eye, right_eye, _, left_mouth, right_mouth = (complex(*point) for point in landmarks)
+    # The eye line alone shrinks to noise in profile, so the line down the face votes too.
+    down = (left_mouth + right_mouth - left_eye - right_eye) / 2
+    return cmath.phase(right_eye - left_eye - 1j * down)
+
+
+def yaw_of(landmarks: Landmarks) -> float:
+    """Roughly how far the head is turned from the camera, in radians towards the image's right."""
+    left_eye, right_eye, nose, left_mouth, right_mouth = (complex(*point) for point in landmarks)
+    eyes, mouth = (left_eye + right_eye) / 2, (left_mouth + right_mouth) / 2
+    if eyes == mouth:
+        return 0.0
+    upright = 1j / (mouth - eyes)
+    span, aside = ((right_eye - left_eye) * upright).real, ((nose - eyes) * upright).real
+    return math.atan2(aside / _NOSE_DEPTH, span)

@@ -37,11 +37,15 @@
   ros__parameters:
     # Path of a model file. Empty means the shipped model.
     model: ""
-    # The face detector. `haar` finds only upright, frontal faces, with nominal landmarks.
+    # The face detector. `yunet` is better at small and turned faces. `haar` finds only upright, frontal ones, with nominal landmarks.
     detector: "mtcnn"
+    # Path of YuNet's ONNX file. Empty means fetching it from Hugging Face, once.
+    yunet_file: ""
+    # ONNX Runtime's execution provider, for `mtcnn`, `yunet` and `cnn` models.
+    provider: "cpu"
     # CPU threads for inference. (1 to 64)
     threads: 1
-    # Smallest face to look for, in pixels. Halving it makes a scan 4× dearer. (20 to 2000)
+    # Width of the smallest face to look for, in pixels. Halving it makes a scan 4× dearer. (20 to 2000)
     min_face_size: 40
     # Most faces in one frame; the largest are taken up. (1 to 256)
     max_faces: 64
@@ -49,8 +53,10 @@
     detection_threshold: 0.9
     # Score that a known face needs. (0.0 to 1.0)
     follow_threshold: 0.5
-    # Seconds that one scan for new faces is spread over. 0 scans each frame whole. (0.0 to 10.0)
+    # Seconds that one scan for new faces is spread over. It skips what has not changed. 0 scans each frame whole. (0.0 to 10.0)
     scan_period: 0.25
+    # Seconds for which a face that looks the same keeps its box and its raw scores. 0 runs the networks on every face in every frame. (0.0 to 10.0)
+    refresh_period: 0.15
     # Seconds for which a hidden face keeps its id. (0.0 to 60.0)
     forget_after: 1.5
     # Time constant of the scores, in seconds. 0 turns all smoothing off. (0.0 to 10.0)
@@ -83,7 +89,11 @@
     # Seconds without an answered expression before it counts as over. (0.0 to 600.0)
     release: 1.5
     # Confidence that a label needs to count. (0.0 to 1.0)
-    min_confidence: 0.3
+    min_confidence: 0.5
+    # Pixels below which a face is too small to read, and is ignored. (0.0 to 2000.0)
+    min_face_width: 30.0
+    # Degrees from the camera beyond which a turned face is ignored. (0.0 to 180.0)
+    max_turn: 45.0
     # Metres beyond which a person is ignored, where there is depth. (0.1 to 100.0)
     max_distance: 3.0
     # How much nearer or larger another face must be to draw the attention. (0.0 to 10.0)

@@ -12,7 +12,7 @@ from sensor_msgs.msg import Image
 import fer_ros
 from fer_ros.core import topics
 from fer_ros.core.images import decode_raw
-from fer_ros.perception.detection import roll_of
+from fer_ros.core.pose import roll_of
 
 
 def test_detections_mirror_the_expressions(graph, optional):

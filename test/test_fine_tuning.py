@@ -14,6 +14,7 @@ import fer_ros
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.preprocessing import Preprocessing
 from fer_ros.core.resources import SHIPPED_MODEL
+from fer_ros.core.runtime import Runtime
 from fer_ros.learning.datasets.loading import load_dataset
 from fer_ros.learning.embedding import load_cnn
 from fer_ros.learning.evaluating.scores import score
@@ -43,7 +44,7 @@ def test_two_classes_do_not_erase_the_other_five(data, fer_plus):
     test = fer_plus.for_testing()
     before, after = (
         score(model.predict(test.crops), test.labels)
-        for model in (fer_ros.load_model(), CnnModel(stored, 1))
+        for model in (fer_ros.load_model(), CnnModel(stored, Runtime()))
     )
     assert after.mean_recall > before.mean_recall - 0.05
     assert after.accuracy > before.accuracy - 0.04

@@ -10,7 +10,7 @@ from fer_ros.core.files import user_path
 from fer_ros.core.labels import LABELS
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.resources import SHIPPED_MODEL
-from fer_ros.core.runtime import open_session
+from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Pixels
 from fer_ros.methods import cnn
 from fer_ros.methods.loading import load_model
@@ -36,7 +36,7 @@ class Embedder:
         last_layer = model.graph.node[-2]
         self._outputs = [last_layer.input[0], last_layer.output[0]]
         model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, self._outputs))
-        self._session = open_session(model.SerializeToString(), threads)
+        self._session = Runtime(threads).open(model.SerializeToString())
 
     def embed(self, crops: Pixels) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The last layer's N×D input and N×7 logits, each averaged with the mirror image's."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fer_ros.core.model_file import ModelFile
-from fer_ros.core.runtime import open_session
+from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Floats, Pixels
 
 METHOD = "cnn"
@@ -13,10 +13,10 @@ _BATCH = 64  # Bounds the memory that a long list of crops takes.
 
 
 class CnnModel:
-    def __init__(self, stored: ModelFile, threads: int) -> None:
+    def __init__(self, stored: ModelFile, runtime: Runtime) -> None:
         self.labels = stored.labels
         self.preprocessing = stored.preprocessing
-        self._session = open_session(stored.parts[GRAPH_PART], threads)
+        self._session = runtime.open(stored.parts[GRAPH_PART])
 
     def predict(self, crops: Pixels) -> Floats:
         scores = [np.empty((0, len(self.labels)), np.float32)]

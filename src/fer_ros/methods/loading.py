@@ -10,6 +10,7 @@ from fer_ros.core.files import user_path
 from fer_ros.core.labels import LABELS
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.resources import SHIPPED_MODEL
+from fer_ros.core.runtime import ProviderError, Runtime
 from fer_ros.core.settings import refuse_unknown
 from fer_ros.core.types import Floats, Pixels
 from fer_ros.methods import cnn, kecanet, sparse, triangle, vae_svm
@@ -17,11 +18,11 @@ from fer_ros.methods.protocol import Model
 from fer_ros.methods.svm import Dag, RbfSvm
 from fer_ros.methods.two_stage import Classifier, Extractor, TwoStageModel
 
-Builder = Callable[[ModelFile, int], Model]
+Builder = Callable[[ModelFile, Runtime], Model]
 
 
 def _two_stage(extractor: type[Extractor], classifier: type[Classifier]) -> Builder:
-    return lambda stored, _threads: TwoStageModel(extractor, classifier, stored)
+    return lambda stored, _runtime: TwoStageModel(extractor, classifier, stored)
 
 
 METHODS: dict[str, Builder] = {
@@ -33,22 +34,26 @@ METHODS: dict[str, Builder] = {
 }
 
 
-def load_model(path: str | Path | None = None, threads: int = 1) -> Model:
+def load_model(path: str | Path | None = None, threads: int = 1, provider: str = "cpu") -> Model:
     """Load a model file, or the shipped model."""
     file = user_path(path) if path else SHIPPED_MODEL
-    stored = ModelFile.load(file)
+    stored, runtime = ModelFile.load(file), Runtime(threads, provider)
     try:
         refuse_unknown([stored.method], METHODS, "method")
-        return _tried_out(stored, threads)
+        return _tried_out(stored, runtime)
+    except ProviderError:
+        raise
     except InputError as error:
         raise InputError(f"{file} is not a usable model file: {error}") from error
 
 
-def _tried_out(stored: ModelFile, threads: int) -> Model:
+def _tried_out(stored: ModelFile, runtime: Runtime) -> Model:
     size = stored.preprocessing.size
     try:
-        model = METHODS[stored.method](stored, threads)
+        model = METHODS[stored.method](stored, runtime)
         scores = model.predict(np.zeros((2, size, size), np.uint8))
+    except ProviderError:
+        raise
     except KeyError as error:
         raise InputError(f"it has no {error.args[0]}") from error
     except Exception as error:  # ONNX Runtime's errors and numpy's share no narrower base.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fer_ros.core.preprocessing import standardised
-from fer_ros.core.runtime import open_session
+from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Floats, Pixels
 from fer_ros.methods.cnn import INPUT
 from fer_ros.methods.two_stage import Extractor
@@ -22,7 +22,7 @@ class CnnAndVae(Extractor):
 
     @cached_property
     def _sessions(self) -> list[Any]:
-        return [open_session(graph, threads=1) for graph in (self.cnn, self.encoder) if graph]
+        return [Runtime().open(graph) for graph in (self.cnn, self.encoder) if graph]
 
     def features(self, crops: Pixels) -> Floats:
         inputs = {INPUT: standardised(crops)[:, None]}

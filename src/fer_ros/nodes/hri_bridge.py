@@ -12,6 +12,7 @@ from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.clock import StreamClock, nearest
 from fer_ros.core.errors import InputError
+from fer_ros.core.pose import roll_of
 from fer_ros.core.preprocessing import cut_square
 from fer_ros.core.types import Face, Pixels, nanoseconds
 from fer_ros.nodes import conversions
@@ -19,7 +20,6 @@ from fer_ros.nodes.health import WATCHDOG_PERIOD, Health, MessageInfo, Meter
 from fer_ros.nodes.managed import RESULT_DEPTH, ManagedNode
 from fer_ros.nodes.matching import ImageSubscription
 from fer_ros.nodes.settings import ImageInputSettings
-from fer_ros.perception.detection import roll_of
 
 _ROOT = "humans/faces"
 _CROP_SIZE = 128

@@ -39,8 +39,10 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
     def load(self, settings: PerceptionSettings) -> None:
         if not self.configured:
             self._pipeline = Pipeline(**settings.values_of(PipelineSettings))
-        elif self.changing & {"model", "threads"}:  # Also at the same path: it may be retrained.
-            self._pipeline.configure(settings, load_model(settings.model, settings.threads))
+        elif self.changing & {"model", "threads", "provider"}:
+            # Also at the same path, where the model may have been retrained.
+            model = load_model(settings.model, settings.threads, settings.provider)
+            self._pipeline.configure(settings, model)
         else:
             self._pipeline.configure(settings, self._pipeline.model)
         cv2.setNumThreads(settings.threads)

@@ -1,6 +1,6 @@
 """OpenCV's Haar cascade (Viola and Jones) as a detector. It finds upright, frontal faces only."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -9,7 +9,7 @@ import numpy as np
 from fer_ros.core.errors import InputError
 from fer_ros.core.preprocessing import cut_square
 from fer_ros.core.types import Box, Pixels
-from fer_ros.perception.detection import Detection, distinct
+from fer_ros.perception.detection import Detection, others
 
 _CASCADE = "haarcascade_frontalface_alt2.xml"
 _SCALE_STEP = 1.15
@@ -28,14 +28,15 @@ class Haar:
         self._threshold = threshold
         self._cascade = cv2.CascadeClassifier(str(_cascade_file()))
 
-    def scan(self, bgr: Pixels, known: Sequence[Box], parts: Collection[int]) -> list[Detection]:
+    def scan(
+        self, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
+    ) -> list[Detection]:
         squares = self._detect(bgr, self._min_face_size, max(bgr.shape))
         faces = [_face(*square) for square in squares if square[3] >= self._threshold]
-        kept = distinct([*known, *(face.box for face in faces)])
-        return [faces[index - len(known)] for index in kept if index >= len(known)]
+        return others(faces, known)
 
-    def follow(self, bgr: Pixels, boxes: Sequence[Box]) -> list[Detection]:
-        return [self._near(bgr, box) for box in boxes]
+    def follow(self, bgr: Pixels, faces: Sequence[Detection]) -> list[Detection]:
+        return [self._near(bgr, face.box) for face in faces]
 
     def _near(self, bgr: Pixels, box: Box) -> Detection:
         zoom = box.height / _BOX[3] / _FOLLOW_FACE
@@ -64,7 +65,8 @@ class Haar:
 
 def _face(left: float, top: float, side: float, score: float) -> Detection:
     box = Box(*(_BOX * side + (left, top, 0, 0)).tolist())
-    return Detection(box, (_LANDMARKS * side + (left, top)).astype(np.float32), score)
+    landmarks = (_LANDMARKS * side + (left, top)).tolist()
+    return Detection(box, tuple((x, y) for x, y in landmarks), score)
 
 
 def _cascade_file() -> Path:

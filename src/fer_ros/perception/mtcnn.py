@@ -1,63 +1,26 @@
 """The MTCNN cascade, and following a known face with its last stage alone."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from fer_ros.core.preprocessing import cut_square
-from fer_ros.core.runtime import open_session
+from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Box, Floats, Pixels
 from fer_ros.perception import mtcnn_graphs
-from fer_ros.perception.detection import Detection, distinct, overlaps
+from fer_ros.perception.detection import Detection, Window, distinct, others, overlaps, suppress
+from fer_ros.perception.pyramid import Pyramid
 
 _WINDOW, _STRIDE = 12, 2  # P-Net's view and step, in pixels of a pyramid level.
+_HEIGHT_OVER_WIDTH = 1.2  # Of a face. The window fits its height.
 _PYRAMID_STEP = 0.709  # Halves the area.
-_PROPOSAL_THRESHOLD = 0.6
-_REFINEMENT_THRESHOLD = 0.7
-_MAX_PROPOSALS = 2000  # Bounds the time that a picture full of texture can take.
-
+_PROPOSAL_LOGIT = math.log(0.6 / 0.4)
+_REFINEMENT_LOGIT = math.log(0.7 / 0.3)
 
 # Per part of a scan: its pyramid levels, and which of how many strips of them. Each level has half
 # the area of the one before, so the parts cost about the same.
-_PARTS = (
-    *((range(1), strip, 4) for strip in range(4)),
-    *((range(1, 2), strip, 2) for strip in range(2)),
-    (range(2, 3), 0, 1),
-    (range(3, 64), 0, 1),
-)
-
-
-class _Pyramid:
-    """A picture at ever smaller scales, each made when it is first needed."""
-
-    def __init__(self, bgr: Pixels, first_scale: float) -> None:
-        self._halves: list[NDArray[Any]] = [bgr]
-        self._first_scale = first_scale
-        self._levels: dict[int, NDArray[Any]] = {}
-
-    def levels(self, numbers: range) -> Iterator[Pixels]:
-        height, width = self._halves[0].shape[:2]
-        for number in numbers:
-            scale = self._first_scale * _PYRAMID_STEP**number
-            if min(height, width) * scale < _WINDOW:
-                return
-            if number not in self._levels:
-                # Area averaging is fast only by a whole factor; linear is sound up to two.
-                nearest = self._halved(int(-math.log2(scale)))
-                self._levels[number] = cv2.resize(
-                    nearest, (round(width * scale), round(height * scale))
-                )
-            yield self._levels[number]
-
-    def _halved(self, times: int) -> NDArray[Any]:
-        while len(self._halves) <= times:
-            half = cv2.resize(self._halves[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            self._halves.append(half)
-        return self._halves[times]
+_PARTS = ((range(1), 0, 2), (range(1), 1, 2), (range(1, 2), 0, 1), (range(2, 64), 0, 1))
 
 
 class Mtcnn:
@@ -65,111 +28,117 @@ class Mtcnn:
 
     scan_parts = len(_PARTS)
 
-    def __init__(self, min_face_size: int, threshold: float, threads: int) -> None:
-        self._min_face_size = min_face_size
+    def __init__(self, min_face_size: int, threshold: float, runtime: Runtime) -> None:
+        self._first_scale = _WINDOW / (min_face_size * _HEIGHT_OVER_WIDTH)
         self._threshold = threshold
-        self._proposal = open_session(mtcnn_graphs.proposal_graph(), threads)
-        self._refinement = open_session(mtcnn_graphs.refinement_graph(), threads)
-        self._output = open_session(mtcnn_graphs.output_graph(), threads)
+        self._proposal = runtime.open(mtcnn_graphs.proposal_graph())
+        self._refinement = runtime.open(mtcnn_graphs.refinement_graph())
+        self._output = runtime.open(mtcnn_graphs.output_graph())
 
-    def scan(self, bgr: Pixels, known: Sequence[Box], parts: Collection[int]) -> list[Detection]:
-        boxes = self._propose(bgr, parts)
-        boxes = self._refine(bgr, boxes[~_repeats(boxes, known)])
-        faces = [face for face in self._locate(bgr, boxes) if face.score >= self._threshold]
+    def scan(
+        self, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
+    ) -> list[Detection]:
+        pyramid = Pyramid(bgr)
+        boxes = self._propose(pyramid, regions)
+        if len(boxes) and known:  # Those on a known face are not worth the later stages.
+            boxes = boxes[overlaps(boxes, known).max(1) <= 0.7]
+        boxes = self._refine(pyramid, boxes)
+        faces = self._locate(bgr, [Window.around(Box(*box)) for box in boxes.tolist()])
+        faces = [face for face in faces if face.score >= self._threshold]
+        if not faces:
+            return []
         faces.sort(key=lambda face: -face.score)
         # A second look from the face's own box settles it where following would hold it.
-        faces = self.follow(bgr, [faces[i].box for i in distinct([face.box for face in faces])])
+        faces = self.follow(bgr, [faces[i] for i in distinct([face.box for face in faces])])
         faces = [face for face in faces if face.score >= self._threshold and face.is_within(bgr)]
-        kept = distinct([*known, *(face.box for face in faces)])
-        return [faces[index - len(known)] for index in kept if index >= len(known)]
+        return others(faces, known)
 
-    def follow(self, bgr: Pixels, boxes: Sequence[Box]) -> list[Detection]:
-        return self._locate(bgr, np.array(boxes, np.float32))
+    def follow(self, bgr: Pixels, faces: Sequence[Detection]) -> list[Detection]:
+        return self._locate(bgr, [Window.around(face.box, face.roll) for face in faces])
 
-    def _propose(self, bgr: Pixels, parts: Collection[int]) -> Floats:
-        all_boxes, all_scores = [np.empty((0, 4), np.float32)], [np.empty(0, np.float32)]
-        pyramid = _Pyramid(bgr, _WINDOW / self._min_face_size)
-        for part in sorted(parts):
+    def _propose(self, pyramid: Pyramid, regions: Mapping[int, Box]) -> Floats:
+        found = []
+        for part in sorted(regions):
             levels, strip, strips = _PARTS[part]
-            for level in pyramid.levels(levels):
-                boxes, scores = self._propose_in_strip(level, strip, strips)
-                zoom = bgr.shape[1] / level.shape[1], bgr.shape[0] / level.shape[0]
-                all_boxes.append(boxes * np.array(zoom * 2, np.float32))
-                all_scores.append(scores)
-        boxes = np.concatenate(all_boxes)
-        return boxes[_suppress(boxes, np.concatenate(all_scores), 0.7)]
+            for number in levels:
+                scale = self._first_scale * _PYRAMID_STEP**number
+                if min(pyramid.width, pyramid.height) * scale < _WINDOW:
+                    break
+                found += self._propose_at(pyramid, scale, regions[part], strip, strips)
+        if not found:
+            return np.empty((0, 4), np.float32)
+        boxes, logits = map(np.concatenate, zip(*found, strict=True))
+        return np.asarray(boxes[suppress(boxes, logits, 0.7)])
 
-    def _propose_in_strip(self, level: Pixels, strip: int, strips: int) -> tuple[Floats, Floats]:
-        positions = (level.shape[1] - _WINDOW) // _STRIDE + 1
-        first, end = (positions * edge // strips for edge in (strip, strip + 1))
-        if first == end:
-            return np.empty((0, 4), np.float32), np.empty(0, np.float32)
-        pixels = level[:, first * _STRIDE : (end - 1) * _STRIDE + _WINDOW]
-        offsets, probabilities = _run(self._proposal, [pixels])
-        rows, columns = np.nonzero(probabilities[0, 1] >= _PROPOSAL_THRESHOLD)
-        windows = np.full((len(rows), 4), _WINDOW, np.float32)
-        windows[:, 0], windows[:, 1] = (first + columns) * _STRIDE, rows * _STRIDE
-        scores = probabilities[0, 1, rows, columns]
-        best = _suppress(windows, scores, 0.5)
-        return _moved(windows, offsets[0][:, rows, columns].T)[best], scores[best]
+    def _propose_at(
+        self, pyramid: Pyramid, scale: float, region: Box, strip: int, strips: int
+    ) -> list[tuple[Floats, Floats]]:
+        """Boxes and their logits, if there are any, from one strip of one level."""
+        columns = _positions(region.x, region.width, pyramid.width, scale, strip, strips)
+        rows = _positions(region.y, region.height, pyramid.height, scale)
+        if not (columns and rows):
+            return []
+        level = pyramid.scaled(scale)
+        (output,) = _run(self._proposal, level[None, _pixels(rows), _pixels(columns)])
+        down, across = np.nonzero(output[0] >= _PROPOSAL_LOGIT)
+        if not len(down):
+            return []
+        windows = np.full((len(down), 4), _WINDOW, np.float32)
+        windows[:, 0], windows[:, 1] = (columns[0] + across) * _STRIDE, (rows[0] + down) * _STRIDE
+        hits = output[:, down, across].T
+        best = suppress(windows, hits[:, 0], 0.5)
+        zoom = np.array([pyramid.width / level.shape[1], pyramid.height / level.shape[0]] * 2, "f4")
+        return [(_moved(windows[best], hits[best, 1:]) * zoom, hits[best, 0])]
 
-    def _refine(self, bgr: Pixels, boxes: Floats) -> Floats:
+    def _refine(self, pyramid: Pyramid, boxes: Floats) -> Floats:
         if len(boxes) == 0:
             return boxes
         squares = _squared(boxes)
-        offsets, probabilities = _run(self._refinement, _patches(bgr, squares, 24))
-        likely = probabilities[:, 1] >= _REFINEMENT_THRESHOLD
-        boxes = _moved(squares, offsets)[likely]
-        return boxes[_suppress(boxes, probabilities[likely, 1], 0.6)]
+        patches = [pyramid.patch(x, y, side, 24) for x, y, side, _ in squares.tolist()]
+        output = _run(self._refinement, np.array(patches))
+        likely = output[:, 0] >= _REFINEMENT_LOGIT
+        boxes = _moved(squares[likely], output[likely, 1:])
+        return boxes[suppress(boxes, output[likely, 0], 0.6)]
 
-    def _locate(self, bgr: Pixels, boxes: Floats) -> list[Detection]:
-        if len(boxes) == 0:
+    def _locate(self, bgr: Pixels, windows: Sequence[Window]) -> list[Detection]:
+        if not windows:
             return []
-        squares = _squared(boxes)
-        offsets, points, probabilities = _run(self._output, _patches(bgr, squares, 48))
-        unit_points = points.reshape(-1, 2, 5).transpose(0, 2, 1)
-        landmarks = squares[:, None, :2] + unit_points * squares[:, None, 2:]
-        return [
-            Detection(Box(*box), marks, score)
-            for box, marks, score in zip(
-                _moved(squares, offsets).tolist(),
-                landmarks,
-                probabilities[:, 1].tolist(),
-                strict=True,
-            )
-        ]
+        output = _run(self._output, np.array([window.cut(bgr, 48) for window in windows]))
+        faces = []
+        for window, row in zip(windows, output.tolist(), strict=True):
+            logit, left, top, right, bottom = row[:5]
+            box = Box(left, top, 1 + right - left, 1 + bottom - top)
+            landmarks = list(zip(row[5:10], row[10:], strict=True))
+            faces.append(window.place(box, landmarks, (1 + math.tanh(logit / 2)) / 2))
+        return faces
 
 
-def _run(session: Any, images: Sequence[Pixels]) -> list[Floats]:
-    blob = cv2.dnn.blobFromImages(images, 1 / 128, mean=(127.5,) * 3, swapRB=True)
-    outputs: list[Floats] = session.run(None, {mtcnn_graphs.INPUT: blob})
-    return outputs
+def _run(session: Any, images: Pixels) -> Floats:
+    output: Floats = session.run(None, {mtcnn_graphs.INPUT: np.ascontiguousarray(images)})[0]
+    return output
 
 
-def _patches(bgr: Pixels, squares: Floats, size: int) -> list[Pixels]:
-    return [
-        cut_square(bgr, (x + side / 2, y + side / 2), side, size)
-        for x, y, side, _ in squares.tolist()
-    ]
+def _positions(
+    start: float, length: float, whole: int, scale: float, strip: int = 0, strips: int = 1
+) -> range:
+    """Along one side of a level: the steps of one strip at which the window meets a stretch."""
+    count = (round(whole * scale) - _WINDOW) // _STRIDE + 1
+    first = math.ceil((start * scale - _WINDOW) / _STRIDE)
+    end = math.ceil((start + length) * scale / _STRIDE)
+    return range(max(first, count * strip // strips), min(end, count * (strip + 1) // strips))
+
+
+def _pixels(positions: range) -> slice:
+    return slice(positions[0] * _STRIDE, positions[-1] * _STRIDE + _WINDOW)
 
 
 def _squared(boxes: Floats) -> Floats:
     sides = boxes[:, 2:].max(1, keepdims=True)
-    return np.hstack([boxes[:, :2] + (boxes[:, 2:] - sides) / 2, sides, sides])
+    return np.concatenate([boxes[:, :2] + (boxes[:, 2:] - sides) / 2, sides, sides], 1)
 
 
 def _moved(boxes: Floats, offsets: Floats) -> Floats:
     """Apply offsets of the left, top, right and bottom edges, in box sides."""
     corners = boxes[:, :2] + offsets[:, :2] * boxes[:, 2:]
     sizes = boxes[:, 2:] * (1 + offsets[:, 2:] - offsets[:, :2])
-    return np.hstack([corners, sizes.clip(1)])
-
-
-def _suppress(boxes: Floats, scores: Floats, most_overlap: float) -> NDArray[np.intp]:
-    kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0, most_overlap, top_k=_MAX_PROPOSALS)
-    return np.array(kept, np.intp).ravel()
-
-
-def _repeats(boxes: Floats, known: Sequence[Box]) -> NDArray[np.bool_]:
-    """Which proposals lie on a known face, and so are not worth the later stages."""
-    return np.asarray((overlaps(boxes, known) > 0.7).any(1))
+    return np.concatenate([corners, np.maximum(sizes, 1)], 1)

@@ -1,7 +1,7 @@
 """MTCNN's three networks (Zhang et al., 2016) as ONNX graphs, from the `mtcnn` package's weights.
 
-Each graph takes N×3×H×W RGB scaled to [-1, 1] and gives its heads in order: box offsets,
-landmarks (O-Net alone), and the probabilities of background and face.
+Each graph takes N×H×W×3 uint8 BGR. Along the second axis, its one output holds the logit of "face",
+four box offsets and, for O-Net, the five landmarks' x and then their y.
 """
 
 from collections.abc import Iterator
@@ -16,81 +16,114 @@ from onnx import TensorProto, helper, numpy_helper
 from fer_ros.core.types import Floats
 
 INPUT = "image"
+_BLOCK = 16  # ONNX Runtime's fast kernels want a multiple of this many channels.
+
+
+def published_weights(network: str) -> list[Floats]:
+    """The arrays of `pnet`, `rnet` or `onet`, in the order and the layout that Keras stores."""
+    # Importing mtcnn would need TensorFlow, so only its files are used.
+    file = distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{network}.lz4")
+    return list(joblib.load(str(file)))
 
 
 class _Builder:
-    """Appends layers, taking their weights in the order and the layout that Keras stores."""
+    """Appends layers that give the published network's results, in forms that run faster."""
 
     def __init__(self, network: str) -> None:
-        # Importing mtcnn would need TensorFlow, so only its files are used.
-        file = distribution("mtcnn").locate_file(f"mtcnn/assets/weights/{network}.lz4")
-        self._weights: Iterator[Floats] = iter(joblib.load(str(file)))
+        self._weights: Iterator[Floats] = iter(published_weights(network))
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
-    def add(self, operator: str, source: str, *constants: Floats, **attributes: Any) -> str:
+    def add(self, operator: str, *inputs: str | Floats, **attributes: Any) -> str:
         name = f"{operator}{len(self._nodes)}"
-        tensors = [
-            numpy_helper.from_array(np.ascontiguousarray(constant, np.float32), f"{name}_{index}")
-            for index, constant in enumerate(constants)
-        ]
-        self._constants += tensors
-        inputs = [source, *(tensor.name for tensor in tensors)]
-        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self._nodes.append(helper.make_node(operator, names, [name], **attributes))
         return name
 
-    def convolution(self, source: str) -> str:
-        kernel = next(self._weights).transpose(3, 2, 0, 1)
-        return self.add("Conv", source, kernel, next(self._weights))
+    def _constant(self, values: Floats) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.asarray(values, np.float32), name))
+        return name
 
-    def dense(self, source: str) -> str:
-        return self.add("Gemm", source, next(self._weights), next(self._weights))
+    def first_stage(self, pool: int) -> str:
+        kernel, bias = next(self._weights).transpose(3, 2, 0, 1), next(self._weights)
+        planes = self.add("Transpose", INPUT, perm=[0, 3, 1, 2])
+        pixels = self.add("Cast", planes, to=TensorProto.FLOAT)
+        # The weights expect RGB as (value - 127.5) / 128.
+        kernel = kernel[:, ::-1] / np.float32(128)
+        bias = bias - 127.5 * kernel.sum((1, 2, 3))
+        output = self.add("Conv", pixels, _padded(kernel, 0), _padded(bias, 0))
+        return self._pooled(self._prelu(output), pool, "SAME_UPPER")
 
     def stage(self, source: str, pool: int = 0, padding: str = "VALID") -> str:
         """Convolution, PReLU and, if `pool` is a kernel size, max pooling."""
-        output = self.convolution(source)
-        output = self.add("PRelu", output, next(self._weights).reshape(-1, 1, 1))
-        if pool:
-            shape = {"kernel_shape": [pool, pool], "strides": [2, 2], "auto_pad": padding}
-            output = self.add("MaxPool", output, **shape)
-        return output
+        kernel = _padded(next(self._weights).transpose(3, 2, 0, 1), 1)
+        output = self._prelu(self.add("Conv", source, kernel, next(self._weights)))
+        return self._pooled(output, pool, padding) if pool else output
+
+    def _prelu(self, source: str) -> str:
+        """x + (1 - slope) relu(-x). The PRelu operator would take most of the network's time."""
+        slopes = _padded(next(self._weights).reshape(-1, 1, 1, 1), 0)
+        negated = self.add("Conv", source, -np.ones_like(slopes), group=len(slopes))
+        correction = self.add("Conv", self.add("Relu", negated), 1 - slopes, group=len(slopes))
+        return self.add("Add", correction, source)
+
+    def _pooled(self, source: str, size: int, padding: str) -> str:
+        shape = {"kernel_shape": [size, size], "strides": [2, 2], "auto_pad": padding}
+        return self.add("MaxPool", source, **shape)
 
     def hidden(self, source: str) -> str:
-        # The weights expect the features in the order width, height, channel.
-        flat = self.add("Flatten", self.add("Transpose", source, perm=[0, 3, 2, 1]))
-        output = self.dense(flat)
+        matrix = next(self._weights)
+        # Its rows come in the order width, height, channel, and ours is the reverse.
+        matrix = (
+            matrix.reshape(3, 3, -1, matrix.shape[1]).transpose(2, 1, 0, 3).reshape(matrix.shape)
+        )
+        output = self.add("Gemm", self.add("Flatten", source), matrix, next(self._weights))
         return self.add("PRelu", output, next(self._weights))
 
-    def finish(self, *heads: str) -> bytes:
-        outputs = [*heads[:-1], self.add("Softmax", heads[-1], axis=1)]
+    def finish(self, source: str) -> bytes:
+        """Run all the heads as one layer."""
+        rest = list(self._weights)
+        matrix, bias = (
+            np.concatenate([np.diff(heads[-1]), *heads[:-1]], -1)
+            for heads in (rest[::2], rest[1::2])
+        )
+        if matrix.ndim == 4:
+            output = self.add("Conv", source, matrix.transpose(3, 2, 0, 1), bias)
+        else:
+            output = self.add("Gemm", source, matrix, bias)
         graph = helper.make_graph(
             self._nodes,
             "mtcnn",
-            [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, ["n", 3, "h", "w"])],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+            [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, ["n", "h", "w", 3])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
             self._constants,
         )
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=7)
         return bytes(model.SerializeToString())
 
 
+def _padded(weights: Floats, axis: int) -> Floats:
+    """With channels of zeros up to a whole block."""
+    widths = [(0, 0)] * weights.ndim
+    widths[axis] = (0, -weights.shape[axis] % _BLOCK)
+    return np.pad(weights, widths)
+
+
 @cache
 def proposal_graph() -> bytes:
     net = _Builder("pnet")
-    features = net.stage(net.stage(net.stage(INPUT, 2, "SAME_UPPER")))
-    return net.finish(net.convolution(features), net.convolution(features))
+    return net.finish(net.stage(net.stage(net.first_stage(2))))
 
 
 @cache
 def refinement_graph() -> bytes:
     net = _Builder("rnet")
-    features = net.hidden(net.stage(net.stage(net.stage(INPUT, 3, "SAME_UPPER"), 3)))
-    return net.finish(net.dense(features), net.dense(features))
+    return net.finish(net.hidden(net.stage(net.stage(net.first_stage(3), 3))))
 
 
 @cache
 def output_graph() -> bytes:
     net = _Builder("onet")
-    features = net.stage(net.stage(net.stage(INPUT, 3, "SAME_UPPER"), 3), 2, "SAME_UPPER")
-    features = net.hidden(net.stage(features))
-    return net.finish(net.dense(features), net.dense(features), net.dense(features))
+    features = net.stage(net.stage(net.first_stage(3), 3), 2, "SAME_UPPER")
+    return net.finish(net.hidden(net.stage(features)))

@@ -13,9 +13,7 @@ from fer_ros.core.types import Event, Face, Floats, Pixels
 from fer_ros.methods.loading import load_model, predict_all_labels
 from fer_ros.methods.protocol import Model
 from fer_ros.perception.depth import Depth
-from fer_ros.perception.detection import Detector
-from fer_ros.perception.haar import Haar
-from fer_ros.perception.mtcnn import Mtcnn
+from fer_ros.perception.detectors import make_detector
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.smoothing import Smoother
 from fer_ros.perception.tracking import Track, Tracker
@@ -34,18 +32,21 @@ class Pipeline:
         if isinstance(model, str | Path):
             settings["model"], model = str(model), None
         self.settings = PipelineSettings.from_mapping(settings)
-        self.model = model or load_model(self.settings.model, self.settings.threads)
+        self.model = model or load_model(
+            self.settings.model, self.settings.threads, self.settings.provider
+        )
         self.events: list[Event] = []
         self._tracker = Tracker(make_detector(self.settings), self.settings)
         self._clock = StreamClock()
+        self._scores: dict[int, Floats] = {}  # Each face's latest, before smoothing.
         self._smoothers: dict[int, Smoother] = {}
         self._last_seen: dict[int, Face] = {}
 
     def configure(self, settings: PipelineSettings, model: Model) -> None:
         """Change the settings and the model mid-stream, and keep the ids."""
-        self.model = model
-        self._tracker.detector = make_detector(settings)
-        self._tracker.settings = self.settings = settings
+        self._tracker.configure(make_detector(settings), settings)
+        self.settings, self.model = settings, model
+        self._scores.clear()
 
     def process(self, bgr: Pixels, stamp: float, depth: Depth | None = None) -> list[Face]:
         """The faces visible in an H×W×3 uint8 frame, by id. `stamp` is in seconds."""
@@ -60,8 +61,13 @@ class Pipeline:
         self._forget_all_but(tracks)
 
         visible = [track for track in tracks if track.visible]
+        unread = [each for each in visible if each.located_at == now or each.id not in self._scores]
+        self._scores.update(
+            zip((track.id for track in unread), self._classify(bgr, unread), strict=True)
+        )
         faces = []
-        for track, scores in zip(visible, self._classify(bgr, visible), strict=True):
+        for track in visible:
+            scores = self._scores[track.id]
             if track.id in self._smoothers:
                 self._smoothers[track.id].update(scores, now, self.settings)
             else:
@@ -108,7 +114,7 @@ class Pipeline:
         return Face(
             id=track.id,
             box=box,
-            landmarks=tuple((x, y) for x, y in track.detection.landmarks.tolist()),
+            landmarks=track.detection.landmarks,
             detection_score=track.detection.score,
             label=LABELS[reading.label],
             confidence=scores[reading.label],
@@ -133,12 +139,7 @@ class Pipeline:
         for gone in sorted(self._last_seen.keys() - {track.id for track in tracks}):
             self.events.append(Event("left", self._last_seen.pop(gone)))
             del self._smoothers[gone]
-
-
-def make_detector(settings: PipelineSettings) -> Detector:
-    if settings.detector == "haar":
-        return Haar(settings.min_face_size, settings.detection_threshold)
-    return Mtcnn(settings.min_face_size, settings.detection_threshold, settings.threads)
+            self._scores.pop(gone, None)
 
 
 @cache

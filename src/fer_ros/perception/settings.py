@@ -12,19 +12,37 @@ class PipelineSettings(Settings):
     model: str = setting("", "Path of a model file. Empty means the shipped model.")
     detector: str = setting(
         "mtcnn",
-        "The face detector. `haar` finds only upright, frontal faces, with nominal landmarks.",
-        choices=("mtcnn", "haar"),
+        "The face detector. `yunet` is better at small and turned faces. `haar` finds only "
+        "upright, frontal ones, with nominal landmarks.",
+        choices=("mtcnn", "yunet", "haar"),
+    )
+    yunet_file: str = setting(
+        "", "Path of YuNet's ONNX file. Empty means fetching it from Hugging Face, once."
+    )
+    provider: str = setting(
+        "cpu",
+        "ONNX Runtime's execution provider, for `mtcnn`, `yunet` and `cnn` models.",
+        choices=("cpu", "cuda", "tensorrt", "openvino"),
     )
     threads: int = setting(1, "CPU threads for inference.", (1, 64))
     min_face_size: int = setting(
-        40, "Smallest face to look for, in pixels. Halving it makes a scan 4× dearer.", (20, 2000)
+        40,
+        "Width of the smallest face to look for, in pixels. Halving it makes a scan 4× dearer.",
+        (20, 2000),
     )
     max_faces: int = setting(64, "Most faces in one frame; the largest are taken up.", (1, 256))
     detection_threshold: float = setting(0.9, "Score that a new face needs.", (0.0, 1.0))
     follow_threshold: float = setting(0.5, "Score that a known face needs.", (0.0, 1.0))
     scan_period: float = setting(
         0.25,
-        "Seconds that one scan for new faces is spread over. 0 scans each frame whole.",
+        "Seconds that one scan for new faces is spread over. It skips what has not changed. "
+        "0 scans each frame whole.",
+        (0.0, 10.0),
+    )
+    refresh_period: float = setting(
+        0.15,
+        "Seconds for which a face that looks the same keeps its box and its raw scores. "
+        "0 runs the networks on every face in every frame.",
         (0.0, 10.0),
     )
     forget_after: float = setting(1.5, "Seconds for which a hidden face keeps its id.", (0.0, 60.0))

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from fer_ros.core.types import Box, Pixels
+from fer_ros.perception.changes import Glance
 from fer_ros.perception.detection import Detection, Detector, distinct
+from fer_ros.perception.scanning import ScanPlan
 from fer_ros.perception.settings import PipelineSettings
 
 _REACH = 1.5  # How far a hidden face may have moved and still be itself, in face sizes.
@@ -19,14 +21,27 @@ class Track:
     id: int
     detection: Detection
     seen_at: float
-    visible: bool = True
+    located_at: float  # Earlier than `seen_at` while the face looks as it did then.
+    glance: Glance | None  # None while the face is hidden.
+
+    @property
+    def visible(self) -> bool:
+        return self.glance is not None
+
+    def locate(self, detection: Detection, bgr: Pixels, now: float) -> None:
+        self.detection, self.glance = detection, Glance(bgr, detection.box)
+        self.seen_at = self.located_at = now
 
 
 class Tracker:
     def __init__(self, detector: Detector, settings: PipelineSettings) -> None:
-        self.detector = detector
-        self.settings = settings
+        self.configure(detector, settings)
         self.reset()
+
+    def configure(self, detector: Detector, settings: PipelineSettings) -> None:
+        self.detector = detector
+        self._settings = settings
+        self._plan = ScanPlan(detector.scan_parts, settings)
 
     def reset(self) -> None:
         self._last_id = 0
@@ -35,77 +50,80 @@ class Tracker:
     def lose_sight(self) -> None:
         self._tracks: list[Track] = []
         self._shape: tuple[int, ...] = ()
-        self._searched_at = -math.inf
-        self._parts_done = 0
 
     def update(self, bgr: Pixels, now: float) -> list[Track]:
         """Return every face still remembered, visible or not, in the order of their ids."""
-        if resized := bgr.shape != self._shape:
+        if bgr.shape != self._shape:
             self._resize(bgr.shape)
         in_view = [track for track in self._tracks if track.visible]
         self._follow(bgr, now)
         self._tracks = [
             track
             for track in self._tracks
-            if track.visible or now - track.seen_at <= self.settings.forget_after
+            if track.visible or now - track.seen_at <= self._settings.forget_after
         ]
-        just_lost = not all(track.visible for track in in_view)
-        if parts := self._parts_due(now, resized, just_lost):
-            self._scan(bgr, now, parts)
+        just_lost = [track.detection.box for track in in_view if not track.visible]
+        if regions := self._plan.due(bgr, now, just_lost):
+            self._scan(bgr, now, regions)
         return self._tracks
-
-    def _parts_due(self, now: float, resized: bool, just_lost: bool) -> set[int]:
-        """A scan is spread over its period, so that no frame bears the whole cost."""
-        count, period = self.detector.scan_parts, self.settings.scan_period
-        done, self._parts_done = self._parts_done, int(now / max(period, 1e-6) * count)
-        # A face that just slipped away has often only moved fast, so look everywhere at once.
-        search = just_lost and now - self._searched_at >= period
-        if search:
-            self._searched_at = now
-        if search or resized or not period:
-            return set(range(count))
-        return {part % count for part in range(done, min(self._parts_done, done + count))}
 
     def _resize(self, shape: tuple[int, ...]) -> None:
         """Carry the faces over to a new image size."""
         for track in self._tracks:
+            track.located_at = -math.inf
             track.detection = track.detection.scaled(
                 shape[1] / self._shape[1], shape[0] / self._shape[0]
             )
         self._shape = shape
+        self._plan = ScanPlan(self.detector.scan_parts, self._settings)
 
     def _follow(self, bgr: Pixels, now: float) -> None:
         # Where two tracks land on one face, it belongs to the one that saw it last.
         tracks = sorted(self._tracks, key=lambda track: -track.seen_at)
-        guesses = self.detector.follow(bgr, [track.detection.box for track in tracks])
-        found = [
-            (track, guess)
-            for track, guess in zip(tracks, guesses, strict=True)
-            if guess.score >= self._threshold_for(track)
-            and _distance(track.detection.box, guess.box) < _REACH
-            and guess.is_within(bgr)
-        ]
+        moved = [track for track in tracks if not self._is_unchanged(track, bgr, now)]
+        guesses = self.detector.follow(bgr, [track.detection for track in moved])
+        places = {track.id: track.detection for track in tracks}
+        for track, guess in zip(moved, guesses, strict=True):
+            if (
+                guess.score >= self._threshold_for(track)
+                and _distance(track.detection.box, guess.box) < _REACH
+                and guess.is_within(bgr)
+            ):
+                places[track.id] = guess
+            else:
+                del places[track.id]
+        ids = list(places)
+        kept = distinct([place.box for place in places.values()])[: self._settings.max_faces]
+        in_view = {ids[index] for index in kept}
         for track in tracks:
-            track.visible = False
-        for index in distinct([guess.box for _, guess in found])[: self.settings.max_faces]:
-            track, guess = found[index]
-            track.detection, track.seen_at, track.visible = guess, now, True
+            if track.id not in in_view:
+                track.glance = None
+            elif places[track.id] is track.detection:
+                track.seen_at = now
+            else:
+                track.locate(places[track.id], bgr, now)
+
+    def _is_unchanged(self, track: Track, bgr: Pixels, now: float) -> bool:
+        recent = now - track.located_at < self._settings.refresh_period
+        return recent and track.glance is not None and track.glance.matches(bgr)
 
     def _threshold_for(self, track: Track) -> float:
-        settings = self.settings
+        settings = self._settings
         return settings.follow_threshold if track.visible else settings.detection_threshold
 
-    def _scan(self, bgr: Pixels, now: float, parts: set[int]) -> None:
+    def _scan(self, bgr: Pixels, now: float, regions: dict[int, Box]) -> None:
         known = [track.detection.box for track in self._tracks if track.visible]
-        found = sorted(self.detector.scan(bgr, known, parts), key=lambda each: -each.box.area)
-        found = found[: self.settings.max_faces - len(known)]
+        found = sorted(self.detector.scan(bgr, known, regions), key=lambda each: -each.box.area)
+        found = found[: self._settings.max_faces - len(known)]
         returning = self._match_hidden(found)
         for index, detection in enumerate(found):
             if track := returning.get(index):
-                track.detection, track.seen_at, track.visible = detection, now, True
+                track.locate(detection, bgr, now)
             else:
                 self._last_id += 1
-                self._tracks.append(Track(self._last_id, detection, now))
+                self._tracks.append(
+                    Track(self._last_id, detection, now, now, Glance(bgr, detection.box))
+                )
 
     def _match_hidden(self, found: list[Detection]) -> dict[int, Track]:
         hidden = [track for track in self._tracks if not track.visible]

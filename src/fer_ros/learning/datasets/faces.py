@@ -12,7 +12,7 @@ from fer_ros.core.images import read_image
 from fer_ros.core.preprocessing import Preprocessing
 from fer_ros.core.types import Pixels
 from fer_ros.perception.detection import Detector
-from fer_ros.perception.pipeline import make_detector
+from fer_ros.perception.detectors import make_detector
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.tracking import Tracker
 

@@ -14,7 +14,7 @@ from fer_ros.learning.datasets.names import ClassNames
 from fer_ros.learning.harvesting.peaks import near_the_peak, peaks, sharpness, similarities
 from fer_ros.learning.harvesting.settings import HarvestSettings
 from fer_ros.methods.loading import load_model, predict_all_labels
-from fer_ros.perception.pipeline import make_detector
+from fer_ros.perception.detectors import make_detector
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.tracking import Tracker
 
@@ -52,7 +52,7 @@ class Harvester:
         self._settings, self._perception = settings, perception
         self._label = ClassNames().find(settings.label) or settings.label
         refuse_unknown(filter(None, [self._label]), LABELS, "label")
-        self._model = load_model(perception.model, perception.threads)
+        self._model = load_model(perception.model, perception.threads, perception.provider)
         self._detector = make_detector(perception)
         self._kept: deque[Pixels] = deque(maxlen=_REMEMBERED)
         self.dropped: Counter[str] = Counter()

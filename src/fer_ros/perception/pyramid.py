@@ -1,0 +1,40 @@
+"""A picture at smaller scales, for detectors that see faces of one size at a time."""
+
+import math
+from typing import Any
+
+import cv2
+from numpy.typing import NDArray
+
+from fer_ros.core.preprocessing import cut_square
+from fer_ros.core.types import Pixels
+
+
+class Pyramid:
+    """Each scale is made when it is first needed."""
+
+    def __init__(self, bgr: Pixels) -> None:
+        self.height, self.width = bgr.shape[:2]
+        self._halves: list[NDArray[Any]] = [bgr]
+        self._scaled: dict[float, NDArray[Any]] = {}
+
+    def scaled(self, scale: float) -> Pixels:
+        if scale not in self._scaled:
+            size = max(round(self.width * scale), 1), max(round(self.height * scale), 1)
+            # Area averaging is fast only by a whole factor; linear is sound up to two.
+            self._scaled[scale] = cv2.resize(self._halved(int(-math.log2(scale)))[0], size)
+        return self._scaled[scale]
+
+    def patch(self, x: float, y: float, side: float, size: int) -> Pixels:
+        """The square with this corner and side, at size×size, from the nearest scale."""
+        picture, shrunk = self._halved(round(math.log2(side / size)))
+        centre = (x + side / 2) / shrunk, (y + side / 2) / shrunk
+        return cut_square(picture, centre, side / shrunk, size)
+
+    def _halved(self, times: int) -> tuple[NDArray[Any], int]:
+        """Halved so often, or as often as it can be, and by what factor that is."""
+        while len(self._halves) <= times and min(self._halves[-1].shape[:2]) >= 2:
+            half = cv2.resize(self._halves[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            self._halves.append(half)
+        times = min(max(times, 0), len(self._halves) - 1)
+        return self._halves[times], 2**times

@@ -20,7 +20,7 @@ from fer_ros.learning.datasets.loading import load_dataset
 from fer_ros.learning.datasets.samples import Dataset, Samples
 from fer_ros.learning.datasets.settings import DataSettings
 from fer_ros.learning.embedding import Embedder
-from fer_ros.learning.settings import TrainingSettings
+from fer_ros.learning.settings import PAPER, TrainingSettings
 
 AS_GIVEN = "none"
 TEST_SHARE = 0.2  # Of a set that has no test split of its own.
@@ -118,7 +118,9 @@ def main() -> None:
     for name, dataset in sets.items():
         files: dict[str, list[Path]] = {}
         for seed in range(options.seeds):
-            settings = TrainingSettings(epochs=options.epochs, seed=seed, balance=0)
+            settings = replace(
+                TrainingSettings(**PAPER), epochs=options.epochs, seed=seed, balance=0
+            )
             for rule, file in models(dataset, options.rules, settings, options.work):
                 files.setdefault(rule, []).append(file)
         marks = {

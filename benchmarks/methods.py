@@ -22,7 +22,10 @@ from fer_ros.methods.loading import predict_all_labels
 
 FOLDS = 4
 OWN_CNN = "<the cnn above>"  # What `--start scratch` would train again.
-SCRATCH = [f"--{name.replace('_', '-')}={value}" for name, value in FEATURE_CNN.items()]
+SCRATCH = [
+    f"--{name.replace('_', '-')}={FEATURE_CNN[name]}"
+    for name in ("network", "epochs", "batch_size", "validation_share")
+]
 METHODS = {
     "cnn": ["--start=scratch", *SCRATCH],
     "vae-svm": ["--method=vae-svm", "--start", OWN_CNN],

@@ -1,6 +1,7 @@
 import gzip
 
 import numpy as np
+import onnx
 import pytest
 from commands import refusal, succeeds
 
@@ -8,6 +9,7 @@ import fer_ros
 from fer_ros import InputError
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.preprocessing import Preprocessing
+from fer_ros.core.runtime import Runtime
 from fer_ros.learning.calibration import best_temperature, prior_shift
 from fer_ros.learning.datasets.loading import load_dataset
 from fer_ros.learning.datasets.samples import UNDECIDED
@@ -107,13 +109,15 @@ def test_calibration_finds_a_known_temperature_and_lifts_only_seen_classes():
     assert (rare - common, absent) == pytest.approx((np.log(9), common))
 
 
-def test_the_exported_graph_equals_the_network(torch):
+@pytest.mark.parametrize("shape", ["compact", "paper"])
+def test_the_exported_graph_equals_the_network(torch, shape):
     from fer_ros.learning.export import export_graph
-    from fer_ros.learning.network import ExpressionNetwork
+    from fer_ros.learning.graph_network import GraphNetwork
+    from fer_ros.learning.networks.building import new_network
     from fer_ros.methods.cnn import GRAPH_PART, CnnModel
 
     torch.manual_seed(0)
-    network = ExpressionNetwork(7)
+    network = new_network(TrainingSettings(network=shape))
     assert sum(each.numel() for each in network.parameters()) <= 205_000
     crops = np.random.default_rng(0).integers(0, 256, (5, 48, 48), dtype=np.uint8)
     inputs, shift = torch.from_numpy(Preprocessing().normalise(crops)), np.arange(7, dtype="f") / 7
@@ -122,9 +126,24 @@ def test_the_exported_graph_equals_the_network(torch):
     expected = torch.softmax((network.eval()(inputs) + torch.from_numpy(shift)) / 0.5, 1)
 
     graph = export_graph(network, 48, shift, 0.5)
-    model = CnnModel(ModelFile("cnn", fer_ros.LABELS, Preprocessing(), {}, {GRAPH_PART: graph}), 1)
+    stored = ModelFile("cnn", fer_ros.LABELS, Preprocessing(), {}, {GRAPH_PART: graph})
+    model = CnnModel(stored, Runtime())
     assert model.predict(crops) == pytest.approx(expected.detach().numpy(), abs=1e-4)
-    assert b"network.py" not in graph
+    assert b"classifier.py" not in graph
+    tunable = GraphNetwork(onnx.load_from_string(graph))
+    assert torch.allclose(tunable(inputs).softmax(1), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(32, 288), (160, 96), (48, 48)])
+def test_muon_keeps_a_steps_directions_and_evens_their_lengths(torch, shape):
+    from fer_ros.learning.optimisers import orthogonalised
+
+    random = np.random.default_rng(0)
+    left, _, right = np.linalg.svd(random.normal(size=shape), full_matrices=False)
+    step = left * np.geomspace(1, 50, min(shape)) @ right
+    lengths = left.T @ orthogonalised(torch.from_numpy(step)).numpy() @ right.T
+    assert lengths == pytest.approx(np.diag(lengths.diagonal()), abs=1e-6)
+    assert lengths.diagonal() == pytest.approx(1, abs=0.35)
 
 
 def test_a_resumed_run_equals_an_unbroken_one(torch, dataset, monkeypatch):

@@ -14,6 +14,7 @@ _INSTALL_HINTS = {
     **dict.fromkeys(("rclpy", "sensor_msgs", "fer_ros.msg"), _ROS),
     "hri_msgs": "hri_msgs: apt install ros-$ROS_DISTRO-hri-msgs, or build ros4hri/hri_msgs",
     **dict.fromkeys(("torch", "onnxscript", "sklearn"), _TRAINING),
+    "timm": "the teachers extra: pip install '.[teachers]' in the checkout",
 }
 
 

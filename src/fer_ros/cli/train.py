@@ -16,18 +16,19 @@ from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.datasets import fer2013
 from fer_ros.learning.datasets.samples import Dataset
 from fer_ros.learning.datasets.settings import DataSettings
-from fer_ros.learning.settings import FINE_TUNING, TrainingSettings
+from fer_ros.learning.settings import BACKBONE, FINE_TUNING, PAPER, TIMM, Recipe, TrainingSettings
 
 _WITH_A_NETWORK = ("cnn", "vae-svm")
 _OF_EVERY_METHOD = {"seed", "threads"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = (
-        "When fine-tuning, the defaults are "
-        + ", ".join(f"--{name.replace('_', '-')} {value}" for name, value in FINE_TUNING.items())
-        + ". After an interruption, the same command resumes from FILE.checkpoint."
+    recipes = {"When fine-tuning": FINE_TUNING, "For `paper`": PAPER, "For a backbone": BACKBONE}
+    parser.epilog = " ".join(
+        f"{when}, the defaults are {', '.join(f'{name} {value}' for name, value in each.items())}."
+        for when, each in recipes.items()
     )
+    parser.epilog += " After an interruption, the same command resumes from FILE.checkpoint."
     parser.add_argument("datasets", nargs="+", type=Path, metavar="DATASET")
     parser.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help="The model file."
@@ -38,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--start",
         metavar="MODEL",
-        help="`shipped`, `scratch` or a model file. Default: shipped, but scratch when FER2013 is "
-        "among the sets, since the shipped model has learnt that already.",
+        help="`shipped`, `scratch` or a model file. Default: shipped, but scratch with --network "
+        "or when FER2013 is among the sets, since the shipped model has learnt that already.",
     )
     parser.add_argument(
         "--clean", action="store_true", help="First clean the labels, as `clean` does by default."
@@ -66,7 +67,8 @@ def execute(options: argparse.Namespace) -> None:
         raise InputError(f"will not overwrite {output}: it is not a model file")
     preprocessing = None if start is None else load_cnn(start)[0].preprocessing
     # Find a missing package now, not after the training.
-    for package in ("torch", "onnxscript") if options.method in _WITH_A_NETWORK else ("sklearn",):
+    packages = ["torch", "onnxscript"] if options.method in _WITH_A_NETWORK else ["sklearn"]
+    for package in packages + ["timm"] * settings.network.startswith(TIMM):
         if find_spec(package) is None:
             raise ModuleNotFoundError(name=package)
 
@@ -117,12 +119,34 @@ def _settings(
     refuse_other_methods(method, vars(options), owners)
     if options.sample is not None and options.sample < 2:
         raise InputError(f"--sample must be 2 or more, not {options.sample}")
-    if method == "cnn":
-        return TrainingSettings.from_mapping(
-            chosen if start is None else FINE_TUNING | chosen
-        ), None
-    group = METHOD_SETTINGS[method]
-    return TrainingSettings.from_mapping(FEATURE_CNN | chosen), group(**given(options, group))
+    settings = TrainingSettings.from_mapping(_defaults(method, chosen, start) | chosen)
+    _refuse_unused(chosen, settings, start)
+    group = METHOD_SETTINGS.get(method)
+    return settings, group(**given(options, group)) if group else None
+
+
+def _defaults(method: str, chosen: Recipe, start: str | None) -> Recipe:
+    network = chosen.get("network", "")
+    if network.startswith(TIMM):
+        return BACKBONE
+    if method != "cnn":
+        return FEATURE_CNN
+    if start is not None:
+        return FINE_TUNING
+    return PAPER if network == "paper" else {}
+
+
+def _refuse_unused(chosen: Recipe, settings: TrainingSettings, start: str | None) -> None:
+    backbone = f"--network {TIMM}NAME", settings.network.startswith(TIMM)
+    needs = {
+        "network": ("--start scratch", start is None),
+        "backbone_size": backbone,
+        "frozen_layers": backbone,
+        "distillation": ("--teacher", bool(settings.teacher)),
+    }
+    for name, (what, holds) in needs.items():
+        if name in chosen and not holds:
+            raise InputError(f"--{name.replace('_', '-')} needs {what}")
 
 
 def _start(options: argparse.Namespace) -> str | None:
@@ -133,7 +157,7 @@ def _start(options: argparse.Namespace) -> str | None:
         return None
     if options.start is None:
         relearns = any(path.exists() and fer2013.table_at(path) for path in options.datasets)
-        return None if relearns else ""
+        return None if relearns or "network" in options else ""
     return {"shipped": "", "scratch": None}.get(options.start, options.start)
 
 

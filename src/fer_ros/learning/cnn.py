@@ -15,7 +15,7 @@ from fer_ros.learning.embedding import load_cnn
 from fer_ros.learning.export import export_graph
 from fer_ros.learning.fine_tuning import FineTuner
 from fer_ros.learning.graph_network import GraphNetwork
-from fer_ros.learning.network import ExpressionNetwork
+from fer_ros.learning.networks.classifier import Classifier
 from fer_ros.learning.settings import TrainingSettings
 from fer_ros.learning.training import Trainer
 from fer_ros.methods import cnn
@@ -31,7 +31,7 @@ def train_cnn(dataset: Dataset, settings: TrainingSettings, checkpoint: Path | N
     preprocessing = Preprocessing()
     trainer = Trainer(samples, preprocessing, settings)
     trainer.fit(validation, checkpoint)
-    assert isinstance(trainer.network, ExpressionNetwork)
+    assert isinstance(trainer.network, Classifier)
     calibration = _calibrate(trainer, samples, validation, settings)
     return ModelFile(
         method=cnn.METHOD,

@@ -9,12 +9,12 @@ import torch
 from torch import nn
 
 from fer_ros.core.types import Floats
-from fer_ros.learning.network import ExpressionNetwork
+from fer_ros.learning.networks.classifier import Classifier
 from fer_ros.methods import cnn
 
 
 @torch.no_grad()
-def export_graph(network: ExpressionNetwork, size: int, shift: Floats, temperature: float) -> bytes:
+def export_graph(network: Classifier, size: int, shift: Floats, temperature: float) -> bytes:
     """A graph that gives softmax((logits + shift) / temperature) for any number of crops."""
     network = deepcopy(network).to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     network.classifier.bias.add_(torch.from_numpy(shift)).div_(temperature)

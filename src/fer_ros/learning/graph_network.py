@@ -29,6 +29,7 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Relu": lambda _, x: x.relu(),
     "Reshape": lambda _, x, shape: x.reshape(shape),
     "Sigmoid": lambda _, x: x.sigmoid(),
+    "Slice": lambda _, x, _starts, _ends, axes, _steps: x.flip(axes),  # Only ever the mirror.
 }
 
 

@@ -1,16 +1,35 @@
 """The settings of training, apart from torch so that `--help` works without it."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from fer_ros.core.errors import InputError
 from fer_ros.core.settings import Settings, setting
+
+TIMM = "timm/"
 
 
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
-    epochs: int = setting(70, "Passes over the training images.", (1, 10_000))
-    batch_size: int = setting(64, "Images per step.", (2, 4096))
-    learning_rate: float = setting(0.004, "AdamW's peak learning rate.", (1e-6, 1.0))
-    weight_decay: float = setting(0.05, "AdamW's weight decay.", (0.0, 1.0))
+    network: str = setting(
+        "compact",
+        "The shape of a new network: `compact`, `paper`, or a pretrained backbone such as "
+        "`timm/resnet18.a1_in1k`.",
+    )
+    backbone_size: int = setting(96, "Pixels that a backbone's input is enlarged to.", (32, 512))
+    frozen_layers: int = setting(
+        0, "How many of a backbone's first convolutions and linear layers stay fixed.", (0, 10_000)
+    )
+    teacher: str = setting("", "A model file to learn from, besides the labels.")
+    distillation: float = setting(0.5, "The teacher's share of each target.", (0.0, 1.0))
+    epochs: int = setting(200, "Passes over the training images.", (1, 10_000))
+    batch_size: int = setting(128, "Images per step.", (2, 4096))
+    optimiser: str = setting(
+        "muon", "`muon` for the convolutions, or `adamw` for all.", choices=("muon", "adamw")
+    )
+    learning_rate: float = setting(0.005, "The peak learning rate.", (1e-6, 1.0))
+    weight_decay: float = setting(0.08, "Decoupled weight decay.", (0.0, 1.0))
+    mixed_precision: bool = setting(True, "Train in bfloat16 where the processor has it.")
     validation_share: float = setting(
         0.05, "Share of the training images held out to calibrate the scores.", (0.01, 0.5)
     )
@@ -20,9 +39,37 @@ class TrainingSettings(Settings):
     seed: int = setting(0, "Seeds the weights, the order and the augmentation.", (0, 2**31 - 1))
     threads: int = setting(1, "CPU threads.", (1, 256))
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.network not in ("compact", "paper") and not self.network.startswith(TIMM):
+            raise InputError(f"network must be compact, paper or {TIMM}NAME, not {self.network!r}")
 
-# The defaults that differ when a trained model is the start.
-FINE_TUNING = {
+
+Recipe = dict[str, Any]
+
+# The defaults that differ for the paper's network, whose separable convolutions are slower in
+# bfloat16; for a backbone; and when a trained model is the start.
+PAPER: Recipe = {
+    "network": "paper",
+    "epochs": 70,
+    "batch_size": 64,
+    "optimiser": "adamw",
+    "learning_rate": 0.004,
+    "weight_decay": 0.05,
+    "mixed_precision": False,
+    "balance": 0.3,
+}
+BACKBONE: Recipe = {
+    "weight_decay": 0.05,
+    "epochs": 12,
+    "batch_size": 64,
+    "optimiser": "adamw",
+    "learning_rate": 0.001,
+    "balance": 0.0,
+}
+FINE_TUNING: Recipe = {
+    "optimiser": "adamw",
+    "mixed_precision": False,
     "epochs": 15,
     "batch_size": 16,
     "learning_rate": 0.0002,

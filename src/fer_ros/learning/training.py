@@ -13,19 +13,27 @@ from tqdm import tqdm
 
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import replacing
-from fer_ros.core.labels import LABELS
 from fer_ros.core.preprocessing import Preprocessing
 from fer_ros.core.types import Floats, Pixels
 from fer_ros.learning.augmentation import augment
 from fer_ros.learning.datasets.samples import Samples
-from fer_ros.learning.network import ExpressionNetwork
+from fer_ros.learning.distillation import Teacher
+from fer_ros.learning.networks.building import new_network
+from fer_ros.learning.optimisers import make_optimisers
 from fer_ros.learning.settings import TrainingSettings
 
 _WARM_UP_SHARE = 0.03
+_SHORT_RUN, _SETTLING_BATCHES = 200, 40
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 class Trainer:
@@ -44,16 +52,14 @@ class Trainer:
         self._device = best_device()
         torch.set_num_threads(settings.threads)
         torch.manual_seed(settings.seed)
-        self.network = network or ExpressionNetwork(len(LABELS))
+        self.network = network or new_network(settings)
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        parameters = list(self.network.parameters())
-        groups: list[dict[str, Any]] = [
-            {"params": [each for each in parameters if each.ndim > 1]},
-            {"params": [each for each in parameters if each.ndim == 1], "weight_decay": 0},
-        ]
-        self._optimiser = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
+        self._optimisers = make_optimisers(self.network, settings)
+        self._mixed = settings.mixed_precision and _has_bfloat16(self._device)
+        self._teacher = Teacher(settings) if settings.teacher else None
         # What a checkpoint must share with this run. The two left out do not shape the weights.
         self._run = {**asdict(settings), "data": samples.digest()}
+        self._run["teacher"] = self._teacher and self._teacher.digest
         del self._run["balance"], self._run["threads"]
 
     @property
@@ -76,6 +82,23 @@ class Trainer:
                 right = self.logits(validation.crops).argmax(1) == validation.labels
                 progress += f", validation {right.mean():.1%}"
             print(progress, flush=True)
+        if epochs * self._steps < _SHORT_RUN:
+            self._settle_statistics()
+
+    @property
+    def _steps(self) -> int:
+        return max(len(self._samples) // self._settings.batch_size, 1)
+
+    @torch.no_grad()
+    def _settle_statistics(self) -> None:
+        """After few steps, batch normalisation's running averages still trail the weights."""
+        if not any(isinstance(each, nn.BatchNorm2d) for each in self.network.modules()):
+            return
+        random = np.random.default_rng(self._settings.seed)
+        self.network.train()
+        for _ in range(_SETTLING_BATCHES):
+            batch = random.permutation(len(self._samples))[: self._settings.batch_size]
+            self.network(self._inputs(augment(self._samples.crops[batch], random)))
 
     @torch.no_grad()
     def logits(self, crops: Pixels) -> Floats:
@@ -91,7 +114,7 @@ class Trainer:
         # Seeding each epoch afresh makes a resumed run equal to an unbroken one.
         random = np.random.default_rng([self._settings.seed, epoch])
         torch.manual_seed(int(random.integers(2**31)))
-        steps = max(len(self._samples) // self._settings.batch_size, 1)
+        steps = self._steps
         batches = np.array_split(random.permutation(len(self._samples)), steps)
         self.network.train()
         total = 0.0
@@ -99,30 +122,37 @@ class Trainer:
             tqdm(batches, f"epoch {epoch + 1}", leave=False, disable=None)
         ):
             self._set_learning_rate((epoch + (step + 1) / steps) / self._settings.epochs)
-            inputs = self._inputs(augment(self._samples.crops[batch], random))
-            loss = self._loss(
-                inputs, torch.from_numpy(self._samples.targets[batch]).to(self._device)
+            total += self._step(
+                augment(self._samples.crops[batch], random), self._samples.targets[batch]
             )
-            self._optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
-            self._optimiser.step()
-            total += loss.item()
         return total / steps
+
+    def _step(self, crops: Pixels, targets: Floats) -> float:
+        if self._teacher:
+            targets = self._teacher.blend(crops, targets)
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed):
+            loss = self._loss(self._inputs(crops), torch.from_numpy(targets).to(self._device))
+        self.network.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        for optimiser in self._optimisers:
+            optimiser.step()
+        return loss.item()
 
     def _loss(self, inputs: Tensor, targets: Tensor) -> Tensor:
         return nn.functional.cross_entropy(self.network(inputs), targets)
 
     def _set_learning_rate(self, progress: float) -> None:
         shape = min(progress / _WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
-        for group in self._optimiser.param_groups:
-            group["lr"] = self._settings.learning_rate * shape
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = self._settings.learning_rate * shape
 
     def _save(self, checkpoint: Path, epochs_done: int) -> None:
         state = {
             "run": self._run,
             "epochs_done": epochs_done,
             "network": self.network.state_dict(),
-            "optimiser": self._optimiser.state_dict(),
+            "optimisers": [each.state_dict() for each in self._optimisers],
         }
         with replacing(checkpoint) as scratch:
             torch.save(state, scratch)
@@ -134,7 +164,8 @@ class Trainer:
             changed = [name for name in {**before, **now} if before.get(name) != now.get(name)]
             if not changed:
                 self.network.load_state_dict(state["network"])
-                self._optimiser.load_state_dict(state["optimiser"])
+                for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
+                    optimiser.load_state_dict(saved)
         except Exception as error:  # Damage surfaces as almost any kind of error.
             raise InputError(f"{checkpoint} is damaged; delete it to start again") from error
         if changed:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fer_ros.core.errors import InputError
 from fer_ros.core.settings import Settings, setting
+from fer_ros.learning.settings import PAPER
 
 
 @dataclass(frozen=True)
@@ -70,4 +71,4 @@ METHOD_SETTINGS: dict[str, type[Settings]] = {
     "triangle": TriangleSettings,
 }
 # The defaults that differ for the CNN that `vae-svm` trains when it starts from scratch.
-FEATURE_CNN = {"epochs": 25, "batch_size": 32, "validation_share": 0.15}
+FEATURE_CNN = PAPER | {"epochs": 25, "batch_size": 32, "validation_share": 0.15}

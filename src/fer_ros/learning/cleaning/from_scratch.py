@@ -11,7 +11,7 @@ from fer_ros.learning.cleaning.settings import CleaningSettings
 from fer_ros.learning.cleaning.verdict import Doubles
 from fer_ros.learning.datasets.folds import held_out_folds
 from fer_ros.learning.datasets.samples import Samples
-from fer_ros.learning.settings import TrainingSettings
+from fer_ros.learning.settings import PAPER, TrainingSettings
 from fer_ros.learning.training import Trainer
 
 _FEWEST_IMAGES = 100
@@ -31,8 +31,8 @@ def scratch_logits(
         turns = [(everything, everything)]
     else:
         turns = [(~held, held) for held in held_out_folds(samples, settings.folds, settings.seed)]
-    training = TrainingSettings(
-        epochs=settings.epochs, seed=settings.seed, threads=settings.threads
+    training = TrainingSettings.from_mapping(
+        PAPER | {"epochs": settings.epochs, "seed": settings.seed, "threads": settings.threads}
     )
     logits = np.zeros((len(samples), len(LABELS)))
     for taught, judged in turns:

@@ -1,7 +1,9 @@
-"""The expression network: depthwise separable residual blocks, with CBAM in the first."""
+"""The paper's network: depthwise separable residual blocks, with CBAM in the first."""
 
 import torch
 from torch import Tensor, nn
+
+from fer_ros.learning.networks.classifier import Classifier, convolution
 
 
 class BlockAttention(nn.Module):
@@ -24,17 +26,10 @@ class BlockAttention(nn.Module):
         return features * torch.sigmoid(self.position_gate(summary))
 
 
-def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-    )
-
-
 def _separable(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, inputs, 3, stride, 1, groups=inputs, bias=False),
-        _convolution(inputs, outputs, 1),
+        convolution(inputs, outputs, 1),
     )
 
 
@@ -51,7 +46,7 @@ class ResidualBlock(nn.Module):
             BlockAttention(outputs) if attention else nn.Identity(),
         )
         self.shortcut = (
-            nn.Sequential(nn.AvgPool2d(2), _convolution(inputs, outputs, 1))
+            nn.Sequential(nn.AvgPool2d(2), convolution(inputs, outputs, 1))
             if widens
             else nn.Identity()
         )
@@ -60,28 +55,20 @@ class ResidualBlock(nn.Module):
         return torch.relu(self.body(features) + self.shortcut(features))
 
 
-class ExpressionNetwork(nn.Module):
-    """Maps N×1×48×48 normalised crops to N×classes logits."""
-
-    def __init__(self, classes: int) -> None:
-        super().__init__()
-        self.features = nn.Sequential(
-            _convolution(1, 16, 5, stride=2),
-            nn.ReLU(inplace=True),
-            _convolution(16, 32, 3),
-            nn.ReLU(inplace=True),
-            ResidualBlock(32, 64, attention=True),
-            ResidualBlock(64, 64),
-            ResidualBlock(64, 128),
-            ResidualBlock(128, 128),
-            ResidualBlock(128, 128),
-            ResidualBlock(128, 160),
-            nn.AdaptiveAvgPool2d(1),
-            nn.Flatten(),
-            nn.Dropout(0.1),
-        )
-        self.classifier = nn.Linear(160, classes)
-
-    def forward(self, crops: Tensor) -> Tensor:
-        logits: Tensor = self.classifier(self.features(crops))
-        return logits
+def paper_network(classes: int) -> Classifier:
+    features = nn.Sequential(
+        convolution(1, 16, 5, stride=2),
+        nn.ReLU(inplace=True),
+        convolution(16, 32, 3),
+        nn.ReLU(inplace=True),
+        ResidualBlock(32, 64, attention=True),
+        ResidualBlock(64, 64),
+        ResidualBlock(64, 128),
+        ResidualBlock(128, 128),
+        ResidualBlock(128, 128),
+        ResidualBlock(128, 160),
+        nn.AdaptiveAvgPool2d(1),
+        nn.Flatten(),
+        nn.Dropout(0.1),
+    )
+    return Classifier(features, 160, classes, mirrored=False)

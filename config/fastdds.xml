@@ -16,6 +16,16 @@
         <transport_id>image_sized_memory</transport_id>
       </userTransports>
       <useBuiltinTransports>true</useBuiltinTransports>
+      <!-- A node that is starting often misses its peers' answers, and then waits for their next
+           announcement. The stock period is 3 s. -->
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement>
+            <sec>0</sec>
+            <nanosec>400000000</nanosec>
+          </leaseAnnouncement>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

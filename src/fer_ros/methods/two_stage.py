@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from scipy.special import softmax
 
 from fer_ros.core.model_file import ModelFile
 from fer_ros.core.types import Floats, Pixels
@@ -80,5 +79,6 @@ class TwoStageModel:
         for start in range(0, len(crops), _BATCH):
             batch = self.preprocessing.checked(crops[start : start + _BATCH])
             logits = self.classifier.logits(self.extractor.features(batch))
-            scores.append(softmax(logits / self._temperature, 1).astype(np.float32))
+            odds = np.exp((logits - logits.max(1, keepdims=True)) / self._temperature)
+            scores.append((odds / odds.sum(1, keepdims=True)).astype(np.float32))
         return np.concatenate(scores)

@@ -15,6 +15,7 @@ from fer_ros.perception.pyramid import Pyramid
 _WINDOW, _STRIDE = 12, 2  # P-Net's view and step, in pixels of a pyramid level.
 _HEIGHT_OVER_WIDTH = 1.2  # Of a face. The window fits its height.
 _PYRAMID_STEP = 0.709  # Halves the area.
+_BATCH_PIXELS = 2 * 48 * 48  # Keeps a batch in the cache, and the memory that it leaves small.
 _PROPOSAL_LOGIT = math.log(0.6 / 0.4)
 _REFINEMENT_LOGIT = math.log(0.7 / 0.3)
 
@@ -114,8 +115,9 @@ class Mtcnn:
 
 
 def _run(session: Any, images: Pixels) -> Floats:
-    output: Floats = session.run(None, {mtcnn_graphs.INPUT: np.ascontiguousarray(images)})[0]
-    return output
+    step = max(_BATCH_PIXELS // math.prod(images.shape[1:3]), 1)
+    batches = (np.ascontiguousarray(images[at : at + step]) for at in range(0, len(images), step))
+    return np.concatenate([session.run(None, {mtcnn_graphs.INPUT: each})[0] for each in batches])
 
 
 def _positions(

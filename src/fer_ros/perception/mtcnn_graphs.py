@@ -5,15 +5,14 @@ four box offsets and, for O-Net, the five landmarks' x and then their y.
 """
 
 from collections.abc import Iterator
-from functools import cache
 from importlib.metadata import distribution
 from typing import Any
 
 import joblib
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
 from fer_ros.core.types import Floats
+from fer_ros.perception.onnx_types import AttributeProto, ModelProto, TensorProto
 
 INPUT = "image"
 _BLOCK = 16  # ONNX Runtime's fast kernels want a multiple of this many channels.
@@ -31,18 +30,24 @@ class _Builder:
 
     def __init__(self, network: str) -> None:
         self._weights: Iterator[Floats] = iter(published_weights(network))
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._model = ModelProto(ir_version=7, opset_import=[{"version": 13}])
+        self._graph = self._model.graph
 
-    def add(self, operator: str, *inputs: str | Floats, **attributes: Any) -> str:
-        name = f"{operator}{len(self._nodes)}"
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self._nodes.append(helper.make_node(operator, names, [name], **attributes))
+    def add(self, operator: str, *inputs: str | Floats, **attributes: int | str | list[int]) -> str:
+        name = f"{operator}{len(self._graph.node)}"
+        self._graph.node.add(
+            op_type=operator,
+            input=[each if isinstance(each, str) else self._constant(each) for each in inputs],
+            output=[name],
+            attribute=[_attribute(*each) for each in attributes.items()],
+        )
         return name
 
     def _constant(self, values: Floats) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(values, np.float32), name))
+        name, data = f"constant{len(self._graph.initializer)}", values.astype("<f4").tobytes()
+        self._graph.initializer.add(
+            name=name, data_type=TensorProto.FLOAT, dims=values.shape, raw_data=data
+        )
         return name
 
     def first_stage(self, pool: int) -> str:
@@ -69,8 +74,9 @@ class _Builder:
         return self.add("Add", correction, source)
 
     def _pooled(self, source: str, size: int, padding: str) -> str:
-        shape = {"kernel_shape": [size, size], "strides": [2, 2], "auto_pad": padding}
-        return self.add("MaxPool", source, **shape)
+        return self.add(
+            "MaxPool", source, kernel_shape=[size, size], strides=[2, 2], auto_pad=padding
+        )
 
     def hidden(self, source: str) -> str:
         matrix = next(self._weights)
@@ -92,15 +98,21 @@ class _Builder:
             output = self.add("Conv", source, matrix.transpose(3, 2, 0, 1), bias)
         else:
             output = self.add("Gemm", source, matrix, bias)
-        graph = helper.make_graph(
-            self._nodes,
-            "mtcnn",
-            [helper.make_tensor_value_info(INPUT, TensorProto.UINT8, ["n", "h", "w", 3])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            self._constants,
-        )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=7)
-        return bytes(model.SerializeToString())
+        self._graph.name = "mtcnn"
+        image = self._graph.input.add(name=INPUT).type.tensor_type
+        image.elem_type = TensorProto.UINT8
+        for side in ({"dim_param": "n"}, {"dim_param": "h"}, {"dim_param": "w"}, {"dim_value": 3}):
+            image.shape.dim.add(**side)
+        self._graph.output.add(name=output).type.tensor_type.elem_type = TensorProto.FLOAT
+        return bytes(self._model.SerializeToString())
+
+
+def _attribute(name: str, value: int | str | list[int]) -> Any:
+    if isinstance(value, int):
+        return AttributeProto(name=name, type=AttributeProto.INT, i=value)
+    if isinstance(value, str):
+        return AttributeProto(name=name, type=AttributeProto.STRING, s=value.encode())
+    return AttributeProto(name=name, type=AttributeProto.INTS, ints=value)
 
 
 def _padded(weights: Floats, axis: int) -> Floats:
@@ -110,19 +122,16 @@ def _padded(weights: Floats, axis: int) -> Floats:
     return np.pad(weights, widths)
 
 
-@cache
 def proposal_graph() -> bytes:
     net = _Builder("pnet")
     return net.finish(net.stage(net.stage(net.first_stage(2))))
 
 
-@cache
 def refinement_graph() -> bytes:
     net = _Builder("rnet")
     return net.finish(net.hidden(net.stage(net.stage(net.first_stage(3), 3))))
 
 
-@cache
 def output_graph() -> bytes:
     net = _Builder("onet")
     features = net.stage(net.stage(net.first_stage(3), 3), 2, "SAME_UPPER")

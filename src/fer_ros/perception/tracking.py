@@ -3,9 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-
 from fer_ros.core.types import Box, Pixels
 from fer_ros.perception.changes import Glance
 from fer_ros.perception.detection import Detection, Detector, distinct
@@ -13,7 +10,6 @@ from fer_ros.perception.scanning import ScanPlan
 from fer_ros.perception.settings import PipelineSettings
 
 _REACH = 1.5  # How far a hidden face may have moved and still be itself, in face sizes.
-_UNREACHABLE = 1e6
 
 
 @dataclass
@@ -126,18 +122,18 @@ class Tracker:
                 )
 
     def _match_hidden(self, found: list[Detection]) -> dict[int, Track]:
-        hidden = [track for track in self._tracks if not track.visible]
-        if not hidden or not found:
-            return {}
-        distances = np.array(
-            [[_distance(track.detection.box, new.box) for track in hidden] for new in found]
+        """The nearest pairs first. SciPy's assignment would add a fifth to the node's memory."""
+        hidden = {track.id: track for track in self._tracks if not track.visible}
+        pairs = sorted(
+            (_distance(track.detection.box, new.box), index, track.id)
+            for index, new in enumerate(found)
+            for track in hidden.values()
         )
-        distances[distances >= _REACH] = _UNREACHABLE
-        return {
-            int(new): hidden[old]
-            for new, old in zip(*linear_sum_assignment(distances), strict=True)
-            if distances[new, old] < _REACH
-        }
+        matches: dict[int, Track] = {}
+        for distance, index, face_id in pairs:
+            if distance < _REACH and index not in matches and face_id in hidden:
+                matches[index] = hidden.pop(face_id)
+        return matches
 
 
 def _distance(before: Box, after: Box) -> float:

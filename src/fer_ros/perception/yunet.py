@@ -6,13 +6,13 @@ from typing import Any
 
 import cv2
 import numpy as np
-import onnx
 
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import user_path
 from fer_ros.core.runtime import ProviderError, Runtime
 from fer_ros.core.types import Box, Floats, Pixels
 from fer_ros.perception.detection import Detection, Window, others, suppress
+from fer_ros.perception.onnx_types import ModelProto
 from fer_ros.perception.pyramid import Pyramid
 
 REPOSITORY, FILE = "opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"
@@ -39,7 +39,7 @@ class YuNet:
             self._detect(np.zeros((64, 32, 3), np.uint8), 0)
         except ProviderError:
             raise
-        except Exception as error:  # Those of onnx and ONNX Runtime share no narrower base.
+        except Exception as error:  # Those of protobuf and ONNX Runtime share no narrower base.
             raise InputError(f"cannot use {path} as YuNet's {FILE}: {error}") from error
 
     def scan(
@@ -97,7 +97,7 @@ def _for_any_size(path: Path) -> bytes:
     """The file declares a 640×640 input, though its layers take any multiple of 32."""
     if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
         raise InputError(f"there is no such file of at most {_MAX_FILE_BYTES >> 20} MiB")
-    model = onnx.load_from_string(path.read_bytes())
+    model = ModelProto.FromString(path.read_bytes())
     del model.graph.value_info[:]
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")

@@ -1,30 +1,90 @@
 """Accuracy and steadiness of the whole pipeline on real faces: `real_faces.py DATA`."""
 
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import cv2
+import numpy as np
+from numpy.random import Generator
 
 import fer_ros
+from fer_ros.core.types import Box, Pixels
 from fer_ros.learning.evaluating.scores import share_with_interval
 from fer_ros.sources.video import Video
 
 FPS = 30
 CLEAR_SMILE = 0.7  # The score for "happy" that the photo gets as a still.
+SENSOR_NOISE = 3  # Grey levels of deviation.
+
+Marks = dict[str, list[bool]]
+
+Change = Callable[[Pixels, Box, Generator], Pixels]  # From a photo and its face's box.
 
 
-def london(data: Path) -> dict[str, list[bool]]:
-    """Per label, whether each photo's largest face was given it."""
-    return {
-        label: [
-            [face.label for face in fer_ros.analyze_image(cv2.imread(str(photo)))][:1] == [label]
-            for photo in sorted((data / "london" / label).glob("*.jpg"))
-        ]
-        for label in ("neutral", "happy")
-    }
+def dim(photo: Pixels, _: Box, random: Generator) -> Pixels:
+    return (
+        (photo / 5 + random.normal(0, SENSOR_NOISE, photo.shape)).round().clip(0, 255).astype("u1")
+    )
+
+
+def small(photo: Pixels, face: Box, _: Generator) -> Pixels:
+    zoom = 48 / face.width
+    return cv2.resize(photo, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+
+
+def tilted(photo: Pixels, face: Box, random: Generator) -> Pixels:
+    turn = cv2.getRotationMatrix2D(face.centre, float(random.choice([-20, 20])), 1)
+    return cv2.warpAffine(photo, turn, photo.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def side_lit(photo: Pixels, face: Box, _: Generator) -> Pixels:
+    light = np.interp(range(photo.shape[1]), [face.x, face.x + face.width], [0.25, 1])
+    return (photo * light[:, None]).astype("u1")
+
+
+def blurred(photo: Pixels, face: Box, _: Generator) -> Pixels:
+    return cv2.GaussianBlur(photo, (0, 0), face.width / 50)
+
+
+def covered(photo: Pixels, face: Box, _: Generator) -> Pixels:
+    x, y, width, height = map(round, face)
+    hand = (x, y + height // 5, width * 9 // 20, height * 7 // 20)
+    return cv2.rectangle(photo.copy(), hand, (130, 160, 210), cv2.FILLED)
+
+
+CONDITIONS: dict[str, Change] = {
+    "as taken": lambda photo, *_: photo,
+    "a fifth of the brightness, with noise": dim,
+    "48 px wide": small,
+    "tilted by 20°": tilted,
+    "lit from one side": side_lit,
+    "blurred": blurred,
+    "one eye covered": covered,
+}
+
+
+def london(data: Path, change: Change, people: int | None = None, **settings: str) -> Marks:
+    """Per label, whether each photo's largest face was given it. Finding none counts as wrong."""
+    pipeline, random, marks = fer_ros.Pipeline(**settings), np.random.default_rng(0), {}
+    for label in ("neutral", "happy"):
+        marks[label] = []
+        for file in sorted((data / "london" / label).glob("*.jpg"))[:people]:
+            photo = cv2.imread(str(file))
+            faces = pipeline.analyze(change(photo, fer_ros.analyze_image(photo)[0].box, random))
+            marks[label].append([face.label for face in faces[:1]] == [label])
+    return marks
+
+
+def milliseconds_per_face() -> float:
+    model, crop = fer_ros.load_model(), np.random.default_rng(0).integers(0, 256, (1, 48, 48), "u1")
+    started = time.process_time()
+    for _ in range(1000):
+        model.predict(crop)
+    return time.process_time() - started
 
 
 @dataclass
@@ -68,9 +128,14 @@ def smile_delays(data: Path) -> list[float]:
 
 
 def main(data: Path) -> None:
-    right = london(data)
-    for name, marks in {**right, "all": right["neutral"] + right["happy"]}.items():
-        print(f"London, {name}: {share_with_interval(sum(marks), len(marks))} of {len(marks)}")
+    print(f"the model takes {milliseconds_per_face():.2f} ms a face")
+    for name, change in CONDITIONS.items():
+        right = london(data, change)
+        groups = {"all": right["neutral"] + right["happy"], **right}
+        shares = (
+            f"{key} {share_with_interval(sum(each), len(each))}" for key, each in groups.items()
+        )
+        print(f"London, {name}:", ", ".join(shares), flush=True)
     clips = sorted((data / "clips/one_person").iterdir())
     print("with smoothing:", steadiness(clips))
     print("without:", steadiness(clips, smoothing=0))

@@ -1,9 +1,11 @@
 """The published figures hold on real data."""
 
-from real_faces import london, smile_delays, steadiness
+import numpy as np
+from real_faces import CONDITIONS, london, smile_delays, steadiness
 
 import fer_ros
 from fer_ros.learning.evaluating.scores import score
+from fer_ros.sources.video import Video
 
 
 def test_fer_plus(fer_plus):
@@ -15,9 +17,33 @@ def test_fer_plus(fer_plus):
 
 
 def test_london_through_the_whole_pipeline(data):
-    right = london(data)
-    marks = right["neutral"] + right["happy"]
-    assert sum(marks) / len(marks) >= 0.82
+    def share_right(condition):
+        right = london(data, CONDITIONS[condition])
+        return np.mean(right["neutral"] + right["happy"]), np.mean(right["neutral"])
+
+    as_taken, neutral = share_right("as taken")
+    assert as_taken >= 0.86
+    assert neutral >= 0.95
+    for condition in ("a fifth of the brightness, with noise", "48 px wide", "tilted by 20°"):
+        assert share_right(condition)[0] >= as_taken - 0.03, condition
+
+
+def test_an_empty_room_has_no_face(data, pipeline):
+    # Seconds, from looking at a frame of each.
+    empty = [(0, 5), (21, 22), (46, 50), (71, 74), (88, 92), (121, 123), (137, 140)]
+    checked = 0
+    for frame in Video(data / "clips/scenes/one-by-one-person-detection.mp4").frames():
+        faces = pipeline.process(frame.bgr, frame.stamp)
+        if any(start <= frame.stamp <= end for start, end in empty):
+            assert faces == [], frame.stamp
+            checked += 1
+    assert checked > 200
+
+
+def test_two_heads_tilted_far_over_are_held(data, pipeline):
+    clip = Video(data / "clips/scenes/head-pose-face-detection-female-and-male.gif")
+    for frame in clip.frames():
+        assert [face.id for face in pipeline.process(frame.bgr, frame.stamp)] == [1, 2]
 
 
 def test_a_signing_person_is_held_and_their_label_is_steady(data):

@@ -31,7 +31,7 @@ def test_the_stored_graph_runs_the_same_in_torch_and_back(torch):
     assert logits.softmax(1).numpy() == pytest.approx(fer_ros.load_model().predict(crops), abs=1e-4)
     shift = np.arange(7, dtype="f")
     parts = {GRAPH_PART: network.to_graph(shift, 2.0)}
-    model = CnnModel(ModelFile("cnn", fer_ros.LABELS, Preprocessing(), {}, parts), 1)
+    model = CnnModel(ModelFile("cnn", fer_ros.LABELS, Preprocessing(), {}, parts), Runtime())
     expected = ((logits + torch.from_numpy(shift)) / 2).softmax(1).numpy()
     assert model.predict(crops) == pytest.approx(expected, abs=1e-4)
 

@@ -16,6 +16,7 @@ pytest.importorskip("sklearn")
 import fer_ros
 from fer_ros import InputError
 from fer_ros.core.model_file import ModelFile
+from fer_ros.core.runtime import Runtime
 from fer_ros.learning.classic import fitting
 from fer_ros.learning.classic.kecanet import fit_kecanet
 from fer_ros.learning.classic.methods import train_shallow
@@ -122,7 +123,9 @@ def test_the_smallest_set_trains_with_odd_settings(method, chosen):
     stored = train_shallow(
         method, dataset_of(crops, [3] * 9 + [6]), METHOD_SETTINGS[method](**chosen), 0
     )
-    assert METHODS[method](stored, 1).predict(np.stack(crops)).sum(1) == pytest.approx(1, abs=1e-5)
+    assert METHODS[method](stored, Runtime()).predict(np.stack(crops)).sum(1) == pytest.approx(
+        1, abs=1e-5
+    )
 
 
 @pytest.mark.parametrize(
@@ -153,12 +156,14 @@ def test_700_real_faces_give_useful_and_calibrated_scores(fer_plus):
     )
     for method in SHALLOW:
         stored = train_shallow(method, fer_plus.with_training(few), METHOD_SETTINGS[method](), 0)
-        scores = score(predict_all_labels(METHODS[method](stored, 1), test.crops), test.labels)
+        scores = score(
+            predict_all_labels(METHODS[method](stored, Runtime()), test.crops), test.labels
+        )
         assert scores.accuracy >= 0.42
         assert scores.calibration_error < 0.08
 
 
-@pytest.mark.parametrize("method", FLAGS)
+@pytest.mark.parametrize("method", ["cnn", *FLAGS])
 def test_a_file_from_the_first_release_of_a_method_gives_the_same_scores(method):
     stored = Path(__file__).with_name("stored")
     crops = (np.indices((2, 48, 48)) * [[[[5]]], [[[3]]], [[[7]]]]).prod(0) + np.arange(48) ** 2

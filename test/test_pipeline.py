@@ -140,7 +140,8 @@ def test_the_api_loads_neither_ros_nor_torch_and_sends_no_telemetry():
     script = (
         "import os, sys; os.environ.pop('ORT_DISABLE_TELEMETRY'); import fer_ros;"
         "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1' and 'onnxruntime' not in sys.modules;"
-        "fer_ros.Pipeline(); print({'onnx', 'rclpy', 'scipy', 'torch', 'tensorflow'} & set(sys.modules))"
+        "fer_ros.Pipeline();"
+        "print({'onnx', 'rclpy', 'scipy', 'torch', 'tensorflow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(
         parser,
         PipelineSettings,
-        ["model", "detector", "min_face_size", "detection_threshold", "threads"],
+        ["model", "detector", "yunet_file", "min_face_size", "detection_threshold", "threads"],
     )
 
 

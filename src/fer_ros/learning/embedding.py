@@ -33,6 +33,7 @@ class Embedder:
     def __init__(self, path: str, threads: int) -> None:
         stored, model = load_cnn(path)
         self.preprocessing = stored.preprocessing
+        self._mirrors_itself = model.graph.node[0].op_type == "Slice"
         last_layer = model.graph.node[-2]
         self._outputs = [last_layer.input[0], last_layer.output[0]]
         model.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, self._outputs))
@@ -43,8 +44,10 @@ class Embedder:
         parts = []
         for start in tqdm(range(0, len(crops), _BATCH), "looking", leave=False, disable=None):
             batch = crops[start : start + _BATCH]
-            inputs = self.preprocessing.normalise(np.concatenate([batch, batch[:, :, ::-1]]))
+            views = [batch] if self._mirrors_itself else [batch, batch[:, :, ::-1]]
+            inputs = self.preprocessing.normalise(np.concatenate(views))
             outputs = self._session.run(self._outputs, {cnn.INPUT: inputs})
-            parts.append([each.reshape(2, len(batch), -1).mean(0, float) for each in outputs])
+            shape = len(views), len(batch), -1
+            parts.append([each.reshape(shape).mean(0, float) for each in outputs])
         features, logits = map(np.concatenate, zip(*parts, strict=True))
         return features, logits

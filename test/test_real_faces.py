@@ -12,8 +12,9 @@ def test_fer_plus(fer_plus):
     samples = fer_plus.splits["test"].decided()
     scores = score(fer_ros.load_model().predict(samples.crops), samples.labels)
     assert scores.count == 3372
-    assert scores.right / scores.count >= 0.825
-    assert scores.mean_recall >= 0.67
+    assert scores.right / scores.count >= 0.865
+    assert scores.mean_recall >= 0.74
+    assert scores.calibration_error <= 0.04
 
 
 def test_london_through_the_whole_pipeline(data):

@@ -34,7 +34,7 @@ class TrainingSettings(Settings):
         0.05, "Share of the training images held out to calibrate the scores.", (0.01, 0.5)
     )
     balance: float = setting(
-        0.3, "Favours rare classes: 0 keeps the data's class priors, 1 removes them.", (0.0, 1.0)
+        0.15, "Favours rare classes: 0 keeps the data's class priors, 1 removes them.", (0.0, 1.0)
     )
     seed: int = setting(0, "Seeds the weights, the order and the augmentation.", (0, 2**31 - 1))
     threads: int = setting(1, "CPU threads.", (1, 256))

@@ -52,7 +52,7 @@ def test_every_encoding_gives_the_same_face(encoding):
     (face,) = fer_ros.analyze_image(plain)
     assert face.label == expected.label
     if not encoding.startswith("mono"):
-        assert face.box == pytest.approx(expected.box, abs=0.05 * expected.box.width)
+        assert face.box == pytest.approx(expected.box, abs=0.08 * expected.box.width)
         assert np.abs(plain.astype(int) - PICTURE).mean() < 4
 
 

@@ -97,17 +97,17 @@ def test_polarity_votes_keep_the_expressions():
 
 def test_polarity_folders_are_corrected_and_unlabelled_images_filled_in(tmp_path):
     for name, right, wrong in (("astronaut", "Positive", "neg"), ("hopper", "neg", "Positive")):
-        for index, crop in enumerate(varied(name, 70)):
-            folder = wrong if index < 8 else "unlabelled" if index < 18 else right
+        for index, crop in enumerate(varied(name, 110)):
+            folder = wrong if index < 25 else "unlabelled" if index < 35 else right
             write(tmp_path / "faces", f"{folder}/{name}{index}.png", crop)
     clean = ("clean", tmp_path / "faces", "--method", "wsc", "--output", tmp_path / "out")
     assert "belongs to --method confident" in refusal(*clean, "--dc", 2)
     succeeds(*clean)
     rows = list(csv.DictReader((tmp_path / "out/changes.csv").read_text().splitlines()))
     assert sum(row["given"] == "" for row in rows) == 20
-    assert sum(("astronaut" in row["item"]) == (row["label"] == "positive") for row in rows) >= 32
+    assert sum(("astronaut" in row["item"]) == (row["label"] == "positive") for row in rows) >= 62
     assert "0 dropped" in succeeds(*clean, "--changes", tmp_path / "out/changes.csv")
-    assert len(load_dataset(tmp_path / "out", weak=True).splits["train"]) == 140
+    assert len(load_dataset(tmp_path / "out", weak=True).splits["train"]) == 220
 
 
 def test_real_polarity_labels_get_better_and_right_ones_stay(fer_plus):

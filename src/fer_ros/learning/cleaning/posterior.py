@@ -11,6 +11,8 @@ _CLEAR_SHARE = 0.6  # Of the images, those on which the classifier is taken at i
 _POOLED_WEIGHT = 20  # Images' worth of the overall noise rate that each class starts from.
 _BIAS_PENALTY = 0.1
 _REFINEMENTS = 20
+# Holds the scale of noise-aware logits near 1, or a small set's noise would pass for their doubt.
+_AWARE_FIRMNESS = 4.0
 _VANISHING_SHARE, _LARGE_PART, _FEW_IMAGES = 0.1, 0.1, 4
 
 
@@ -49,18 +51,20 @@ def true_class_chances(logits: Doubles, given: Labels, noise_aware: bool) -> Dou
     margin = ranked[:, -1] - ranked[:, -2]
     clear = margin >= np.quantile(margin, 1 - _CLEAR_SHARE)
     chances: Doubles = np.eye(logits.shape[1])[logits.argmax(1)] * clear[:, None]
+    firmness = _AWARE_FIRMNESS if noise_aware else 1.0
     for _ in range(_REFINEMENTS if noise_aware else 1):
-        chances = _bayes(logits, _noise_matrix(chances, given).T[given])
+        chances = _bayes(logits, _noise_matrix(chances, given).T[given], firmness)
     return chances
 
 
-def _bayes(logits: Doubles, likelihoods: Doubles) -> Doubles:
+def _bayes(logits: Doubles, likelihoods: Doubles, firmness: float) -> Doubles:
     # A classifier that learnt from noisy labels is too unsure, so fit a scale and biases first.
     def loss(fit: Doubles) -> tuple[float, Doubles]:
         scale, bias = fit[0], fit[1:]
         value, slope = noisy_loss(scale * logits + bias, likelihoods)
-        value += ((scale - 1) ** 2 + _BIAS_PENALTY * bias @ bias) / 2
-        return value, np.r_[(slope * logits).sum() + scale - 1, slope.sum(0) + _BIAS_PENALTY * bias]
+        value += (firmness * (scale - 1) ** 2 + _BIAS_PENALTY * bias @ bias) / 2
+        by_scale = (slope * logits).sum() + firmness * (scale - 1)
+        return value, np.r_[by_scale, slope.sum(0) + _BIAS_PENALTY * bias]
 
     fit = minimize(loss, np.r_[1, np.zeros(logits.shape[1])], jac=True, method="L-BFGS-B").x
     joint = softmax(fit[0] * logits + fit[1:], 1) * likelihoods

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 import rclpy
+from footage import one_person
 from processes import running, spin, start_ros
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
@@ -22,7 +23,6 @@ from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.types import Pixels, nanoseconds
 from fer_ros.nodes.conversions import to_image, to_time
-from fer_ros.sources.video import Video
 
 Times = dict[int, float]  # The wall clock's seconds, by stamp.
 
@@ -70,8 +70,7 @@ def stock_publisher(probe: Node, frames: list[Pixels], _: tuple[int, int], fps: 
 
 
 def main(data: Path) -> None:
-    clips = sorted((data / "clips/one_person").iterdir())
-    frames = [frame.bgr for clip in clips for frame in Video(clip).frames()]
+    frames = [frame for clip in one_person(data) for frame in clip]
     start_ros()
     cases = [
         (camera_node, (640, 480), 30),

@@ -67,14 +67,15 @@ CONDITIONS: dict[str, Change] = {
 }
 
 
-def london(data: Path, change: Change, people: int | None = None, **settings: str) -> Marks:
+def london(data: Path, change: Change) -> Marks:
     """Per label, whether each photo's largest face was given it. Finding none counts as wrong."""
-    pipeline, random, marks = fer_ros.Pipeline(**settings), np.random.default_rng(0), {}
+    random, marks = np.random.default_rng(0), {}
     for label in ("neutral", "happy"):
         marks[label] = []
-        for file in sorted((data / "london" / label).glob("*.jpg"))[:people]:
+        for file in sorted((data / "london" / label).glob("*.jpg")):
             photo = cv2.imread(str(file))
-            faces = pipeline.analyze(change(photo, fer_ros.analyze_image(photo)[0].box, random))
+            box = fer_ros.analyze_image(photo)[0].box
+            faces = fer_ros.analyze_image(change(photo, box, random))
             marks[label].append([face.label for face in faces[:1]] == [label])
     return marks
 

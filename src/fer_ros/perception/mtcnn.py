@@ -9,7 +9,7 @@ import numpy as np
 from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Box, Floats, Pixels
 from fer_ros.perception import mtcnn_graphs
-from fer_ros.perception.detection import Detection, Window, distinct, others, overlaps, suppress
+from fer_ros.perception.detection import Detection, Window, others, overlaps, suppress
 from fer_ros.perception.pyramid import Pyramid
 
 _WINDOW, _STRIDE = 12, 2  # P-Net's view and step, in pixels of a pyramid level.
@@ -50,7 +50,7 @@ class Mtcnn:
             return []
         faces.sort(key=lambda face: -face.score)
         # A second look from the face's own box settles it where following would hold it.
-        faces = self.follow(bgr, [faces[i] for i in distinct([face.box for face in faces])])
+        faces = self.follow(bgr, others(faces, known=()))
         faces = [face for face in faces if face.score >= self._threshold and face.is_within(bgr)]
         return others(faces, known)
 

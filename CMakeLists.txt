@@ -4,13 +4,14 @@ project(fer_ros)
 find_package(ament_cmake REQUIRED)
 include(cmake/ros_wheels.cmake)
 find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
-  DEPENDENCIES geometry_msgs sensor_msgs std_msgs)
+  DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 
 # rosidl installs a Python package of our name, so ours joins it: our __init__.py replaces its
 # empty one in the build tree, and our subpackages go beside its msg.

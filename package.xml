@@ -13,7 +13,7 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
-  <exec_depend>builtin_interfaces</exec_depend>
+  <depend>builtin_interfaces</depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>launch_xml</exec_depend>

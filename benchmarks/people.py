@@ -7,7 +7,7 @@ import argparse
 import csv
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +36,7 @@ Marks = dict[str, list[bool]]
 Row = dict[str, str]
 
 
-@dataclass
+@dataclass(frozen=True)
 class People:
     data: Path
     tuning: bool = False
@@ -212,23 +212,19 @@ def acting(people: People) -> Marks:
     return {}
 
 
-PARTS = {
-    part.__name__: part
-    for part in (finding, nobody, covering, pointing, genki, smiling, speaking, acting)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def report(description: str | None, measures: Sequence[Callable[[People], Marks]]) -> None:
+    """Run the parts that the command line names, and print their shares."""
+    parts = {part.__name__: part for part in measures}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--tuning", action="store_true")
     arguments = parser.parse_args()
-    for part in arguments.parts or PARTS:
-        for name, marks in PARTS[part](People(arguments.data, arguments.tuning)).items():
+    for part in arguments.parts or parts:
+        for name, marks in parts[part](People(arguments.data, arguments.tuning)).items():
             share = share_with_interval(sum(marks), len(marks))
             print(f"{name}: {share} of {len(marks)}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    report(__doc__, (finding, nobody, covering, pointing, genki, smiling, speaking, acting))

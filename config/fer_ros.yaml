@@ -59,8 +59,10 @@
     scan_period: 0.25
     # Seconds for which a face that looks the same keeps its box and its raw scores. 0 runs the networks on every face in every frame. (0.0 to 10.0)
     refresh_period: 0.15
-    # Seconds for which a hidden face keeps its id. (0.0 to 60.0)
+    # Seconds after which a hidden face has left. (0.0 to 60.0)
     forget_after: 1.5
+    # Seconds within which someone who left gets their id back, if they look the same. 0 turns this off. (0.0 to 600.0)
+    remember_for: 30.0
     # Time constant of the scores, in seconds. 0 turns all smoothing off. (0.0 to 10.0)
     smoothing: 0.1
     # The label changes only if another score is higher by this much. (0.0 to 0.9)
@@ -92,19 +94,31 @@
     cooldown: 5.0
     # Seconds that an expression must be gone before it can get a new response. (0.0 to 600.0)
     release: 1.5
-    # A label or polarity with a lower score is ignored. (0.0 to 1.0)
+    # A label or polarity with a lower score is ignored. A rule can override it. (0.0 to 1.0)
     min_confidence: 0.5
     # Narrower faces are ignored, in pixels. (0.0 to 2000.0)
     min_face_width: 30.0
-    # Faces turned further away are ignored, in degrees. (0.0 to 180.0)
+    # A head that is turned, raised or lowered further is turned away, in degrees. (0.0 to 180.0)
     max_turn: 45.0
     # People further away are ignored, in metres. (0.1 to 100.0)
     max_distance: 3.0
+    # With depth, a narrower face is a picture, in metres. (0.0 to 100.0)
+    min_real_width: 0.075
+    # With depth, a wider face is a picture, in metres. (0.0 to 100.0)
+    max_real_width: 0.26
+    # Seconds for which someone must be near and face the robot to be engaged. (0.0 to 60.0)
+    engage_after: 0.7
+    # Seconds out of view or out of range after which someone is disengaged. (0.0 to 600.0)
+    leave_after: 4.0
+    # Seconds turned away after which someone is disengaged. (0.0 to 600.0)
+    turn_away_after: 6.0
+    # Seconds out of view after which a visit is over. Keep it above perception's `remember_for`. (0.0 to 3600.0)
+    visit_memory: 60.0
     # Another face gets the attention if it is nearer or larger by this fraction. (0.0 to 10.0)
     attention_margin: 0.2
     # Seconds before the attention moves to another face. (0.0 to 60.0)
     attention_hold: 0.6
-    # Time constant of the attended person's valence, in seconds. (0.01 to 600.0)
+    # Time constant of the valence in `Attention`, in seconds. (0.01 to 600.0)
     valence_window: 2.0
     # Configure and activate at start. Turn it off under a lifecycle manager.
     autostart: true

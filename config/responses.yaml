@@ -1,18 +1,41 @@
-# What the robot answers. A rule names a polarity or a label, and any of speech, gesture and light.
-# A label's rule overrides the rule for its polarity. A rule may also set its own dwell and cooldown.
+# What the robot does during a visit. docs/nodes.md describes every key.
 rules:
+  - name: greeting
+    event: engaged
+    speech: ["Hello! Nice to see you.", "Hello, and welcome."]
+    light: "#80b0ff"
+    once: true
+
   - polarity: positive
-    speech: "Nice to see you!"
     gesture: nod
     light: "#30d060"
+    cooldown: 0
 
   - polarity: negative
-    speech: "Is there anything I can help with?"
     gesture: tilt_head
     light: "#ffa030"
+    cooldown: 0
 
   - polarity: neutral
-    speech: "I am here if you need me."
     gesture: look_at_person
     light: "#80b0ff"
-    cooldown: 10
+    cooldown: 0
+
+  - name: offer of help
+    polarity: negative
+    speech: "Is there anything I can help with?"
+    dwell: 2.5
+    once: true
+
+  - name: goodbye
+    event: disengaged
+    speech: "Goodbye!"
+    gesture: wave
+    light: "off"
+    once: true
+
+  # For someone who came back after their goodbye.
+  - name: light off
+    event: disengaged
+    light: "off"
+    cooldown: 0

@@ -7,8 +7,8 @@ import pytest
 from fer_ros.testing import replay
 
 RULES = Path(__file__).with_name("responses.yaml")
-# Put your own bag or video here. In the built-in scene someone smiles, and after 4.5 s another
-# person, with a neutral face, comes nearer.
+# Put your own bag or video here. In the built-in scene someone smiles, steps out and comes back.
+# After 4.5 s, another person comes, with a neutral face.
 RECORDING = "demo"
 
 

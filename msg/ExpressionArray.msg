@@ -3,3 +3,6 @@ std_msgs/Header header
 uint32 image_width
 uint32 image_height
 Expression[] expressions
+
+# The stamp of the image from which the ids count. If it changes, the same id means someone else.
+builtin_interfaces/Time stream_start

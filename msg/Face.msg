@@ -1,4 +1,4 @@
-# Stays with a face while it is in view or briefly hidden. Counts from 1.
+# Stays with a person for a visit, also if they step away and come back. Counts from 1.
 uint32 id
 
 # The part of the face that lies in the image.
@@ -35,3 +35,6 @@ string unreadable
 
 # A unit vector towards the face, in the header's frame. All zeros without calibration.
 geometry_msgs/Vector3 direction
+
+# The face's width in metres, which tells a picture from a person. 0 without depth.
+float32 real_width

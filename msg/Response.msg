@@ -9,7 +9,7 @@ string speech
 string gesture
 std_msgs/ColorRGBA light
 
-# Why: the rule, such as "polarity: positive", what the face showed, and a sentence for logs.
+# Why: the rule's name, such as "greeting", what the face showed, and a sentence for logs.
 string rule
 string label
 string polarity

@@ -69,11 +69,12 @@ def test_the_bridge_publishes_a_face_as_rep_155_does(graph, optional):
 
     graph.until(lambda: show(scene()) and not has_topics())
     assert tracked[-1].ids == []
-    graph.until(lambda: show(smile()) and tracked[-1].ids == ["face_2"])
+    graph.until(lambda: show(smile()) and tracked[-1].ids == ["face_1"])
     for transition in ("deactivate", "cleanup", "configure", "activate"):
         assert graph.transition("hri_bridge", transition)
     assert tracked[-1].ids == []
-    assert (bridge.interrupt(), bridge.output) == (0, "")
+    assert bridge.interrupt() == 0
+    assert all("ready" in line for line in bridge.output.splitlines())
 
 
 def test_without_hri_msgs_the_bridge_says_what_to_install():

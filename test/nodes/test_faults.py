@@ -153,7 +153,8 @@ def test_when_the_camera_dies_faces_leave_and_interaction_goes_quiet(graph, tmp_
     graph.until(
         lambda: graph.health("perception").level == graph.health("interaction").level == "WARN"
     )
-    assert (results[-1].expressions, len(responses)) == ([], 1)
+    graph.until(lambda: responses[-1].rule == "goodbye")  # It turns the light off.
+    assert (results[-1].expressions, sum(bool(each.speech) for each in responses)) == ([], 1)
 
 
 def test_the_camera_recovers_from_an_unplugged_busy_or_stalled_device(

@@ -173,15 +173,26 @@ def test_a_parameter_file_may_serve_other_nodes_too(graph, tmp_path):
     )
     process = graph.start("perception", "--params-file", tmp_path / "robot.yaml")
     assert graph.state("perception") == "active"
-    (line,) = process.output.splitlines()
+    line, _ = graph.until(lambda: "ready" in process.output and process.output.splitlines())
     assert f"line 3: /perception does not match {graph.namespace}/perception" in line
 
 
 def test_the_demo_prints_expressions_and_responses_and_ends(tmp_path):
     output = succeeds("demo", cwd=tmp_path)
     assert "face 1 appeared: happy" in output
-    assert re.findall(r"response to face (\d)", output) == ["1", "2"]
-    assert "face 1 left" in output
+    assert re.findall(r'face (\d): says "(\w+)', output) == [
+        ("1", "Hello"),
+        ("2", "Hello"),
+        ("1", "Goodbye"),
+    ]
+    assert re.findall(r"face 1 (\w+)", output) == [
+        "appeared",
+        "engaged",
+        "left",
+        "appeared",
+        "left",
+        "disengaged",
+    ]
     assert list(tmp_path.iterdir()) == []
 
 

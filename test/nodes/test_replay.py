@@ -56,12 +56,14 @@ def test_a_bag_through_three_processes(graph, bag):
     ]
     assert [each.face_id for each in attention[::44]] == [1, 1, 0]
 
-    (response,) = responses
-    assert (response.face_id, response.rule, response.gesture) == (1, "polarity: positive", "nod")
-    assert nanoseconds(response.header) in (stamp_ns(30), stamp_ns(31))
-    assert ([each.data for each in speech], lights) == (["Nice to see you!"], [response.light])
-    for process in others:
-        assert (process.interrupt(), process.output) == (0, "")
+    greeting, nod = responses
+    assert (nod.face_id, nod.rule, nod.gesture) == (1, "polarity: positive", "nod")
+    assert nanoseconds(nod.header) in (stamp_ns(30), stamp_ns(31))
+    assert [each.data for each in speech] == [greeting.speech] == ["Hello! Nice to see you."]
+    assert lights == [greeting.light, nod.light]
+    for process, lines in zip(others, (1, 3), strict=True):
+        assert (process.interrupt(), process.output.count("ready: ")) == (0, 1)
+        assert len(process.output.splitlines()) == lines
 
 
 def test_lock_step_records_the_same_results_at_any_speed(graph, bag, tmp_path):
@@ -77,7 +79,8 @@ def test_lock_step_records_the_same_results_at_any_speed(graph, bag, tmp_path):
         "expression/attention": 105,
         "expression/events": 2,
         "expression/faces": 105,
-        "expression/response": 1,
+        "expression/response": 2,
+        "expression/visits": 1,
     }
     for topic in fast:
         assert repr(fast[topic]) == repr(slow[topic])
@@ -87,8 +90,9 @@ def test_a_looping_bag_resets_every_node(graph, tmp_path):
     responses = graph.collect(msg.Response, topics.RESPONSE)
     short = write_bag(tmp_path / "bag", visit()[:40])
     process = graph.run("--source", short, "--loop", "--lock-step", "--rate", 3)
-    graph.until(lambda: len(responses) >= 3)
-    assert responses[0] == responses[1] == responses[2]
+    graph.until(lambda: len(responses) >= 9)
+    assert [each.rule for each in responses[:3]] == ["greeting", "polarity: positive", "goodbye"]
+    assert responses[:3] == responses[3:6] == responses[6:9]
     assert process.interrupt() == 0
     assert "Traceback" not in process.output
 

@@ -71,7 +71,9 @@ def test_two_people_who_change_places_keep_their_ids(pipeline):
 
 
 def test_a_newcomer_elsewhere_gets_a_new_id_within_a_scan_period(pipeline):
-    results, _ = play(pipeline, [smile(120)] * 5 + [scene()] * 2 + [smile(520)] * 9)
+    results, _ = play(
+        pipeline, [smile(120)] * 5 + [scene()] * 2 + [scene(("hopper", 520, 200))] * 9
+    )
     assert [face.id for face in results[-1]] == [2]
 
 

@@ -22,10 +22,12 @@ def run():
 
 
 def test_the_checks_pass_where_they_should(run):
-    response = run.assert_answered(1.1, speech="Nice to see you!", face_id=1)
-    assert run.time_of(response.stamp) == pytest.approx(1, abs=0.04)
-    run.assert_silent(0, 0.9)
-    run.assert_silent(1.1)
+    response = run.assert_answered(1.1, speech="Hello! Nice to see you.", face_id=1)
+    assert run.time_of(response.stamp) == pytest.approx(0.75, abs=0.1)
+    run.assert_silent(0, 0.6)
+    run.assert_silent(0.9)
+    assert [(each.kind, each.stamp) for each in run.visits] == [("engaged", response.stamp)]
+    assert run.attention[40][1:] == (1, [(1, True, True, "already answered")])
     assert [(event.kind, event.face.id) for event in run.events] == [("appeared", 1), ("left", 1)]
     assert [len(frame.faces) for frame in run.frames] == [1] * 45 + [0] * 60
 
@@ -33,10 +35,10 @@ def test_the_checks_pass_where_they_should(run):
 @pytest.mark.parametrize(
     "check",
     [
-        lambda run: run.assert_answered(0.9),
+        lambda run: run.assert_answered(0.6),
         lambda run: run.assert_answered(2, after=1.1),
         lambda run: run.assert_answered(2, polarity="negative"),
-        lambda run: run.assert_silent(0.9, 1.1),
+        lambda run: run.assert_silent(0.6, 0.9),
         lambda run: run.assert_silent(),
     ],
 )
@@ -45,9 +47,10 @@ def test_a_failure_prints_the_timeline(run, check):
         check(run)
     lines = str(failure.value).splitlines()[1:]
     assert [line.split(" s  ")[1].split(":")[0] for line in lines] == [
-        *("face 1 appeared", "response to face 1", "face 1 left", "the recording ends")
+        *("face 1 appeared", "face 1 engaged", "response to face 1", "response to face 1"),
+        *("face 1 left", "the recording ends"),
     ]
-    assert lines[1].endswith('says "Nice to see you!", gesture nod, light rgb(48, 208, 96)')
+    assert lines[3].endswith("face 1: gesture nod, light rgb(48, 208, 96)")
 
 
 @pytest.mark.parametrize(
@@ -69,10 +72,15 @@ def test_a_mistake_in_a_test_is_an_error_and_not_a_pass(run, mistake, complaint)
 
 def test_any_parameter_applies(tmp_path):
     (tmp_path / "rules.yaml").write_text("rules: [{label: happy, gesture: wave}]")
-    mine = {"rules": tmp_path / "rules.yaml", "model": fer_ros.load_model(), "input_timeout": 0}
+    mine = {"rules": tmp_path / "rules.yaml", "model": fer_ros.load_model(), "engage_after": 0}
     run = replay([smile()[::-1, ::-1]] * 4, fps=10, dwell=0.15, rotation=180, **mine)
     assert run.assert_answered(0.2, gesture="wave").stamp == 0.2
     run.assert_silent()
+
+
+def test_quiet_delays_the_greeting():
+    run = replay(visit(), quiet=[(0.2, 1.2)])
+    assert run.responses[0].stamp == pytest.approx(1.2, abs=0.04)
 
 
 @pytest.fixture
@@ -80,7 +88,7 @@ def two_visitors(tmp_path):
     """A bag with depth, in which the nearer of two people leaves."""
 
     def messages():
-        depth = np.repeat(np.array([[1000, 2000]], "<u2"), 32, 1).repeat(48, 0)
+        depth = np.repeat(np.array([[1000, 1400]], "<u2"), 32, 1).repeat(48, 0)
         for index in range(100):
             people = [("astronaut", 150 + index, 200)] * (index < 40) + [("hopper", 480, 220)]
             stamp = stamp_ns(index)
@@ -122,7 +130,7 @@ def test_replay_equals_the_nodes_in_lock_step(graph, two_visitors, tmp_path):
         (seconds(each.header), each.kind, each.expression.face.id)
         for each in published["expression/events"]
     ]
-    assert [each.face_id for each in run.responses] == [2, 1]
+    assert [each.face_id for each in run.responses] == [2, 2, 1, 1]
     for response, message in zip(run.responses, published["expression/response"], strict=True):
         assert vars(from_response(message)) == vars(response) | {
             "light": pytest.approx(response.light)

@@ -1,17 +1,24 @@
 import os
 import re
 import shutil
+import signal
 import socket
 from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 import yaml
 from commands import ROOT, refusal
-from scenes import smile
+from graph import image
+from scenes import scene, smile
+from sensor_msgs.msg import CameraInfo, Image
+from stage import LENS
 
 from fer_ros.core import topics
+from fer_ros.core.types import Frame
+from fer_ros.ros.conversions import to_camera_info, to_depth_image
 from fer_ros.view.page_state import PageState
 from fer_ros.view.server import Server
 
@@ -113,7 +120,7 @@ def test_the_page_shows_video_scores_polarity_responses_and_health(graph, browse
 
     def green_pixels(canvas):
         return browser.execute_script(f"""
-            const {{width, height}} = canvas = document.getElementById('{canvas}');
+            const {{width, height}} = canvas = document.querySelector('{canvas}');
             const data = canvas.getContext('2d').getImageData(0, 0, width, height).data;
             const green = (g, i) => i % 4 == 1 && g > data[i - 1] + 80 && g > data[i + 1] + 50;
             return data.filter(green).length;
@@ -128,7 +135,7 @@ def test_the_page_shows_video_scores_polarity_responses_and_health(graph, browse
     graph.until(lambda: speech in text("responses"))
     faces = graph.until(lambda: "#1 happy" in (seen := text("faces")) and seen)
     assert re.search(r"happy\s+(9\d|100)%", faces)
-    graph.until(lambda: green_pixels("video") > 500 and green_pixels("timeline") > 500)
+    graph.until(lambda: green_pixels("#video") > 500 and green_pixels("#timeline canvas") > 500)
     graph.until(
         lambda: all(
             f"{node}: ok" in text("health") for node in ("camera", "perception", "interaction")
@@ -140,6 +147,80 @@ def test_the_page_shows_video_scores_polarity_responses_and_health(graph, browse
 
     assert process.interrupt() == 0
     graph.until(lambda: "No connection" in text("summary") and "No picture" in text("picture"))
+
+
+class Page:
+    def __init__(self, browser):
+        self.run = browser.execute_script
+
+    def text(self, selector):
+        return self.run(f"return document.querySelector('{selector}')?.innerText ?? ''")
+
+    def layout(self):
+        sections = "[...document.querySelectorAll('section')]"
+        return self.run(f"return {sections}.map((each) => [each.offsetTop, each.offsetHeight])")
+
+    def pixels(self, selector, colour):
+        return self.run(f"""
+            const canvas = document.querySelector('{selector}');
+            const {{width, height}} = canvas, colour = {list(colour)};
+            const data = canvas.getContext('2d').getImageData(0, 0, width, height).data;
+            const near = (at) => colour.every((part, i) => Math.abs(data[at + i] - part) < 25);
+            return data.filter((_, at) => at % 4 == 0 && near(at)).length;
+        """)
+
+
+def test_the_page_explains_and_owns_up_on_a_phone(graph, browser, tmp_path):
+    phone = {"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    graph.start("perception", positive_labels="[surprised]", negative_labels="[happy]")
+    interaction, view = graph.start("interaction"), graph.start("view", port=0)
+    depth = graph.node.create_publisher(Image, topics.DEPTH_IMAGE, 1)
+    info = graph.node.create_publisher(CameraInfo, topics.COLOUR_INFO, 1)
+    picture = scene(("astronaut", 180, 200), ("hopper", 480, 200, 0.5))
+    metres = np.repeat(np.array([[1.0, 3.1]], "f4"), 32, 1).repeat(48, 0)
+
+    def with_depth(bgr, index):
+        colour = image(bgr, index)
+        info.publish(to_camera_info(Frame(bgr, 0, LENS), colour.header))
+        depth.publish(to_depth_image(metres, colour.header))
+        return colour
+
+    show, page = graph.camera(convert=with_depth), Page(browser)
+    browser.get(address_of(graph, view))
+    graph.until(lambda: "Frozen" in page.text("#alarm"))
+    empty = page.layout()
+    graph.until(lambda: show(picture) and "Is there anything" in page.text("#responses"))
+    assert re.match(r"#1 happy\s+attended · engaged · 1.0\d m", page.text(".attended.negative"))
+    assert "Waiting: too far" in page.text(".card:not(.attended)")
+    graph.until(lambda: show(picture) and page.pixels("#video", (255, 194, 71)) > 500)
+    assert page.pixels("#timeline canvas", (255, 110, 90)) > 200
+    assert page.text("#timeline").split() == ["#1", "#2"]
+    assert (page.text("#alarm"), page.layout()) == ("", empty)
+    assert page.run("return document.documentElement.scrollWidth") == phone["width"]
+    browser.save_screenshot(str(tmp_path / "phone.png"))
+
+    page.run("getSelection().selectAllChildren(document.querySelector('#responses .actions'))")
+    for _ in range(40):
+        show(picture)
+        graph.linger(0.02)
+    assert "Is there anything" in page.run("return getSelection().toString()")
+
+    interaction.kill()
+    graph.until(lambda: show(picture) and "Interaction is silent" in page.text("#alarm"))
+    graph.until(lambda: "Frozen" in page.text("#alarm"))  # The camera has stopped.
+    graph.until(lambda: not show.results[-1].expressions)
+    graph.linger(0.5)
+    placeholder = "return getComputedStyle(document.getElementById('faces'), '::after').content"
+    assert ("Frozen" in page.text("#alarm"), "Unknown" in page.run(placeholder)) == (True, True)
+    graph.until(lambda: show(scene()) and "Nobody in view" in page.run(placeholder))
+
+    view.send_signal(signal.SIGSTOP)
+    try:
+        graph.until(lambda: "No connection" in page.text("#alarm"))
+    finally:
+        view.send_signal(signal.SIGCONT)
+    assert ("Unknown" in page.run(placeholder), page.layout()) == (True, empty)
 
 
 def test_the_rviz_config_shows_topics_that_exist():

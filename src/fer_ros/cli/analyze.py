@@ -47,7 +47,7 @@ def execute(options: argparse.Namespace) -> SkipLog:
 
     respond = options.responses or bool(given(options, InteractionSettings))
     interaction = InteractionSettings.among(vars(options))
-    policy = Policy(load_rules(interaction.rules), interaction)
+    rules = load_rules(interaction.rules)
 
     # Both files are finished before either replaces an older one.
     with ExitStack() as files, ExitStack() as writers:
@@ -60,7 +60,7 @@ def execute(options: argparse.Namespace) -> SkipLog:
                 writer = annotation.annotation_writer(scratch[options.annotate], source.fps)
                 write_picture = writers.enter_context(writer)
             pipeline.reset()
-            policy.reset()
+            policy = Policy(rules, interaction)
             frames = inputs.frames(path, source)
             shown = tqdm(frames, path.name, source.length, False, unit=" frames", disable=None)
             for index, frame in enumerate(shown):
@@ -74,8 +74,9 @@ def execute(options: argparse.Namespace) -> SkipLog:
                     place = str(path), frame.number or index, frame.stamp
                 if pipeline.faces_left_out:
                     inputs.skipped.add(frame.file or f"{path} frame {place[1]}", TOO_MANY_FACES)
-                response = None if frame.file or not respond else policy.update(faces, frame.stamp)
-                responses = ([response] if response else []) if respond else None
+                responses = None
+                if respond:
+                    responses = [] if frame.file else policy.update(faces, frame.stamp)
                 with writing(options.output or Path("standard output")):
                     write_record(records.Result(*place, faces, responses))
                 if write_picture:

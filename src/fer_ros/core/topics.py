@@ -20,6 +20,10 @@ ATTENTION = "expression/attention"
 RESPONSE = "expression/response"
 SPEECH = "expression/speech"
 LIGHT = "expression/light"
+VISITS = "expression/visits"
+TARGET = "expression/target"
+QUIET = "expression/quiet"
+REACTION_SERVICE = "expression/reaction"
 
 DIAGNOSTICS = "/diagnostics"
 

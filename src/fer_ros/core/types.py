@@ -105,6 +105,7 @@ class Face:
         speaking: Whether the mouth moves as in speech. It is False in a photo.
         unreadable: Empty, or why not to trust the label: "small", "turned", "covered" or "dark".
         direction: A unit vector from the camera to the face, or None without calibration.
+        real_width: The face's width in metres, which gives a picture away. 0 without depth.
     """
 
     id: int
@@ -125,25 +126,27 @@ class Face:
     speaking: bool = False
     unreadable: str = ""
     direction: tuple[float, float, float] | None = None
+    real_width: float = 0.0
 
     @property
     def is_finite(self) -> bool:
         """Ours always are, but anyone can publish on our topics, and one NaN spoils an average."""
         parts = (self.box, self.scores, self.position or (), *self.landmarks)
         scores = self.detection_score, self.confidence, self.polarity_confidence, self.valence
-        numbers = chain(scores, (self.yaw, self.pitch, self.roll), self.direction or (), *parts)
+        head = self.yaw, self.pitch, self.roll, self.real_width
+        numbers = chain(scores, head, self.direction or (), *parts)
         return all(map(math.isfinite, numbers))
 
 
 @dataclass(frozen=True)
 class Event:
-    """A face appeared, changed its label, or left."""
+    """A face appeared, changed its label or left, or a person engaged or disengaged."""
 
-    kind: Literal["appeared", "changed", "left"]
+    kind: Literal["appeared", "changed", "left", "engaged", "disengaged"]
     face: Face  # As last seen.
     previous_label: str = ""  # Set for "changed".
 
     def describe(self) -> str:
         face = self.face
         shown = f": {face.label} {face.confidence:.0%} ({face.polarity})"
-        return f"face {face.id} {self.kind}{shown if self.kind != 'left' else ''}"
+        return f"face {face.id} {self.kind}{shown if self.kind in ('appeared', 'changed') else ''}"

@@ -1,64 +1,85 @@
-"""Choosing the one person whom the robot answers."""
+"""Choosing the one person whom the robot attends to."""
 
 import math
-from collections.abc import Sequence
-from statistics import median
+from collections.abc import Collection, Sequence
+from enum import IntEnum
 
-from fer_ros.core.types import Face
+from fer_ros.interaction.person import TURNED_AWAY, Person
 from fer_ros.interaction.settings import InteractionSettings
 
-_RANGE_SLACK = 1.1  # So that someone who stands at the edge of the range does not come and go.
-_DISTANCE_MEMORY = 2.0  # Seconds for which a face's last distance bridges a hole in the depth.
+
+class _Claim(IntEnum):
+    NONE = 0
+    PRESENT = 1
+    LOOKING_AWAY = 2  # From here on, they are engaged.
+    ENGAGED = 3
+    SPEAKING = 4
+    RESPONSE_DUE = 5
+    UNNOTICED = 6
 
 
 class Attention:
-    """Attends to the nearest face in range, or without depth the largest.
+    """The strongest claim wins, and among equal ones the nearest person."""
 
-    It stays with that face until another is clearly and lastingly nearer.
-    """
+    def __init__(self) -> None:
+        self.person: Person | None = None
+        self._noticed: set[Person] = set()  # Who has had the attention since they engaged.
+        self._unchallenged_at = self._busy_at = -math.inf
+        self._leads: dict[Person, float] = {}  # How much nearer others were when it last moved.
 
-    def __init__(self, settings: InteractionSettings) -> None:
-        self.settings = settings
-        self.reset()
+    def keep(self, now: float) -> None:
+        """Stay for a moment with someone who has just been spoken to."""
+        self._busy_at = now
 
-    def reset(self) -> None:
-        self.face_id: int | None = None
-        self._unchallenged_at = -math.inf
-        self._measured: dict[int, tuple[float, float]] = {}  # By id: metres, and when.
-
-    def update(self, faces: Sequence[Face], now: float) -> Face | None:
-        """Return the attended face if it is visible. `face_id` outlasts a short absence."""
-        nearness = self._nearness(faces, now)
-        by_id = {face.id: face for face in faces if face.id in nearness}
-        best = max(nearness, key=nearness.__getitem__, default=None)
-        lead = 1 + self.settings.attention_margin
-        if self.face_id in nearness and max(nearness.values()) <= lead * nearness[self.face_id]:
+    def update(
+        self,
+        people: Sequence[Person],
+        due: Collection[Person],
+        now: float,
+        settings: InteractionSettings,
+    ) -> Person | None:
+        """`due` are those who would get a response at once."""
+        self._noticed = {each for each in self._noticed if each.engaged}
+        claims = {each: claim for each in people if (claim := self._claim(each, each in due))}
+        best = max(claims, key=lambda each: (claims[each], each.nearness), default=None)
+        current, hold = self.person, settings.attention_hold
+        if current and current in claims and not self._is_beaten(current, claims, settings):
             self._unchallenged_at = now
-        elif self.face_id is None or now - self._unchallenged_at >= self.settings.attention_hold:
-            self.face_id, self._unchallenged_at = best, now
-        return None if self.face_id is None else by_id.get(self.face_id)
+        else:
+            awaited = best is not None and claims[best] >= _Claim.RESPONSE_DUE
+            since = self._busy_at if awaited else self._unchallenged_at
+            if current is None or now - since >= hold:
+                self._move_to(best, claims, now)
+        if self.person and self.person.engaged and self.person not in self._noticed:
+            self._noticed.add(self.person)
+            self._busy_at = now
+        return self.person
 
-    def _nearness(self, faces: Sequence[Face], now: float) -> dict[int, float]:
-        """By id, for the faces in range: a number that doubles when the distance halves."""
-        self._measured = {
-            face_id: (metres, when)
-            for face_id, (metres, when) in self._measured.items()
-            if now - when <= _DISTANCE_MEMORY
-        }
-        for face in faces:
-            if face.position and 0 < (metres := math.hypot(*face.position)) < math.inf:
-                self._measured[face.id] = metres, now
-        sizes = {face.id: math.sqrt(max(face.box.area, 1.0)) for face in faces}
-        known = {each: self._measured[each][0] for each in sizes if each in self._measured}
-        if not known:
-            return sizes
-        # Faces are of much the same size, so those with a distance place those without.
-        size_at_one_metre = median(sizes[each] * metres for each, metres in known.items())
-        distances = {
-            each: known.get(each, size_at_one_metre / size) for each, size in sizes.items()
-        }
-        return {
-            each: 1 / metres
-            for each, metres in distances.items()
-            if metres <= self.settings.max_distance * (_RANGE_SLACK if each == self.face_id else 1)
-        }
+    def _claim(self, person: Person, is_due: bool) -> _Claim:
+        if not person.engaged:
+            return _Claim.PRESENT if person.present else _Claim.NONE
+        if not person.present:
+            return _Claim.LOOKING_AWAY if person.obstacle == TURNED_AWAY else _Claim.NONE
+        if person not in self._noticed:
+            return _Claim.UNNOTICED
+        if is_due:
+            return _Claim.RESPONSE_DUE
+        return _Claim.SPEAKING if person.face.speaking else _Claim.ENGAGED
+
+    def _is_beaten(
+        self, current: Person, claims: dict[Person, _Claim], settings: InteractionSettings
+    ) -> bool:
+        # Someone who was nearer all along, such as a face on a large poster, has had their turn.
+        needed = (1 + settings.attention_margin) * current.nearness
+        return any(
+            (claim, other.nearness) > (claims[current], needed * self._leads.get(other, 1.0))
+            for other, claim in claims.items()
+        )
+
+    def _move_to(self, person: Person | None, claims: dict[Person, _Claim], now: float) -> None:
+        if self.person and not self.person.present:
+            self._noticed.discard(self.person)  # So that it comes back with them.
+        self.person, self._unchallenged_at = person, now
+        if person:
+            self._busy_at = now if person.engaged else -math.inf
+            self._leads = {each: max(each.nearness / person.nearness, 1.0) for each in claims}

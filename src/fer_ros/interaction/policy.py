@@ -1,158 +1,229 @@
-"""When to answer: dwell before, hysteresis during and cooldown after an expression."""
+"""From each frame's faces to visits, attention and responses."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import NamedTuple
 
 from fer_ros.core.clock import StreamClock
-from fer_ros.core.pose import roll_of, yaw_of
-from fer_ros.core.types import Face
+from fer_ros.core.errors import InputError
+from fer_ros.core.types import Event, Face
 from fer_ros.interaction.attention import Attention
-from fer_ros.interaction.rules import Colour, Rule
+from fer_ros.interaction.person import NOT_FACING, TURNED_AWAY, Person
+from fer_ros.interaction.ranging import Ranging
+from fer_ros.interaction.reactions import Reaction
+from fer_ros.interaction.response import Response
+from fer_ros.interaction.rules import DISENGAGED, ENGAGED, Rule
 from fer_ros.interaction.settings import InteractionSettings
+from fer_ros.interaction.triggers import Triggers, dwell_of
 
-# Seconds. What a face did during a longer gap in the stream is unknown, so its dwell starts over.
+# Seconds. What people did during a longer gap in the stream is unknown, so it counts for nothing.
 _LONGEST_GAP = 2.0
+_EARSHOT = 2.0  # Seconds for which a goodbye still reaches those who are leaving.
+_MOST_PEOPLE = 512
 
 
-@dataclass(frozen=True)
-class Response:
-    """What the robot should do, for whom and why: the fields of `fer_ros/Response`."""
+class Status(NamedTuple):
+    """The fields of `fer_ros/Person`."""
 
-    stamp: float
-    face_id: int
-    speech: str
-    gesture: str
-    light: Colour | None  # Red, green and blue, from 0 to 1.
-    rule: str
-    label: str
-    polarity: str
-    reason: str
-
-    def describe(self) -> str:
-        colour = ", ".join(f"{255 * part:.0f}" for part in self.light or ())
-        parts = {'says "{}"': self.speech, "gesture {}": self.gesture, "light rgb({})": colour}
-        actions = ", ".join(form.format(text) for form, text in parts.items() if text)
-        return f"response to face {self.face_id}: {actions}"
+    id: int
+    engaged: bool
+    visible: bool
+    waiting_for: str
 
 
-@dataclass
-class Person:
-    """The attended person's recent past."""
-
-    face_id: int
-    polarity: str
-    polarity_since: float
-    valence: float
-    # Seconds per rule. They count up while it matches and down while it does not.
-    credit: dict[str, float] = field(default_factory=dict)
-    matching: list[Rule] = field(default_factory=list)
-    answered: Rule | None = None
-    answered_absent_for: float = 0.0
+class _Farewell(NamedTuple):
+    visit: Triggers
+    person: Person
+    rule: Rule
+    since: float
 
 
 class Policy:
-    """Turns each frame's faces into at most one response."""
+    """Remembers everyone for their visit, and responds to one of them at a time.
+
+    Attributes:
+        quiet: While it is set, no response is given.
+        events: Who engaged or disengaged in the last call.
+    """
 
     def __init__(self, rules: Sequence[Rule], settings: InteractionSettings) -> None:
-        self._attention = Attention(settings)
         self.configure(rules, settings)
+        self.quiet = False
+        self.events: list[Event] = []
         self._clock = StreamClock()
-        self.person: Person | None = None
-        self.now = 0.0
-        self._cooling_until: dict[tuple[int, str], float] = {}
-
-    def configure(self, rules: Sequence[Rule], settings: InteractionSettings) -> None:
-        """Change the rules mid-stream, without answering the same expression again."""
-        # A label says more than a polarity, so its rule comes first.
-        self._rules = sorted(rules, key=lambda rule: rule.condition != "label")
-        self._settings = self._attention.settings = settings
-
-    def reset(self) -> None:
-        self._clock.reset()
+        self.now = self._stamp = 0.0
+        self._in_view: list[Person] = []
+        self._farewells: list[_Farewell] = []
         self._forget()
 
-    def update(self, faces: Sequence[Face], stamp: float) -> Response | None:
+    @property
+    def attended(self) -> Person | None:
+        return self._attention.person
+
+    def configure(self, rules: Sequence[Rule], settings: InteractionSettings) -> None:
+        """Change the rules mid-stream. What a rule of the same name has done still counts."""
+        self._rules, self._settings = rules, settings
+
+    def reset(self) -> None:
+        """Let the next frame start a new stream, whose ids mean other people."""
+        self._clock.reset()
+
+    def update(self, faces: Sequence[Face], stamp: float) -> list[Response]:
         now, restarted = self._clock.tick(stamp)
+        self.events, self._stamp = [], stamp
+        responses = self.lose_sight() if restarted else []
         if restarted:
             self._forget()
         elapsed, self.now = now - self.now, now
+        self._observe(faces, elapsed if elapsed <= _LONGEST_GAP else 0.0, elapsed)
+        due = [person for person in self._in_view if self._is_due(person)]
+        attended = self._attention.update(self._in_view, due, now, self._settings)
+        if attended:
+            attended.attended_at = now
+        responses += self._see_off()
+        if attended and attended in due and (rule := self._visits[attended].due):
+            responses.append(self._respond(self._visits[attended], attended, rule))
+            attended.light = rule.light or attended.light
+            if rule.sentences:
+                self._attention.keep(now)
+        return responses
 
-        face = self._attention.update([each for each in faces if self._is_readable(each)], now)
-        if self.person and self.person.face_id != self._attention.face_id:
-            self.person = None
-        if face and not self.person:
-            self.person = Person(face.id, face.polarity, now, face.valence)
-        if not self.person:
-            return None
-        self._observe(self.person, face, elapsed)
-        return self._answer(self.person, face, stamp) if face else None
+    def lose_sight(self) -> list[Response]:
+        """Disengage everyone because the input has ended. Nobody is seen off, but lights go out."""
+        self.events, self._attention, self._in_view = [], Attention(), []
+        for person in self._visits:
+            person.miss()
+            if person.engaged:
+                person.disengage()
+                self._disengaged(person)
+        self._farewells = [each._replace(since=-math.inf) for each in self._farewells]
+        return self._see_off()
 
-    def _is_readable(self, face: Face) -> bool:
-        return (
-            face.is_finite
-            and _width(face) >= self._settings.min_face_width
-            and abs(math.degrees(yaw_of(face.landmarks))) <= self._settings.max_turn
-        )
+    def statuses(self) -> list[Status]:
+        return [
+            Status(person.id, person.engaged, person.visible, self._waiting_for(person))
+            for _, person in sorted(self._people.items())
+            if person.visible or person.engaged
+        ]
+
+    def reaction(self, face_id: int, start: float, end: float = math.inf) -> Reaction:
+        """The times are stamps. Face 0 is the attended person."""
+        person = self._people.get(face_id) if face_id else self.attended
+        if not person:
+            raise InputError(f"face {face_id} is not known" if face_id else "nobody is attended")
+        offset = self.now - self._stamp
+        return person.history.reaction(start + offset, end + offset, self.now)
 
     def _forget(self) -> None:
-        self.person, self.now = None, 0.0
-        self._attention.reset()
-        self._cooling_until.clear()
+        self.now = 0.0
+        self._people: dict[int, Person] = {}
+        self._visits: dict[Person, Triggers] = {}
+        self._attention, self._ranging = Attention(), Ranging()
+        self._turns: Counter[str] = Counter()
+        self._said_goodbye_at = -math.inf
 
-    def _observe(self, person: Person, face: Face | None, elapsed: float) -> None:
-        matching = []
-        if face:
-            weight = -math.expm1(-elapsed / self._settings.valence_window)
-            person.valence += weight * (face.valence - person.valence)
-            if face.polarity != person.polarity:
-                person.polarity, person.polarity_since = face.polarity, self.now
-            least = self._settings.min_confidence
-            matching = [
-                rule
-                for rule in self._rules
-                if rule.matches(face) and rule.confidence(face) >= least and not face.unreadable
-            ]
-            if person.answered in matching:
-                # A label that got its own answer does not also count towards its polarity's.
-                del matching[matching.index(person.answered) + 1 :]
-            if person.answered and not face.unreadable:
-                over = not person.answered.matches(face)
-                person.answered_absent_for = person.answered_absent_for + elapsed if over else 0.0
-                if person.answered_absent_for > self._settings.release:
-                    person.answered = None
-        for rule in self._rules:
-            held = rule in matching and rule in person.matching and elapsed <= _LONGEST_GAP
-            credit = person.credit.get(rule.name, 0.0) + (elapsed if held else -elapsed)
-            person.credit[rule.name] = min(max(credit, 0.0), self._dwell(rule))
-        person.matching = matching
+    def _observe(self, faces: Sequence[Face], watched: float, elapsed: float) -> None:
+        now, settings = self.now, self._settings
+        seen = {face.id: face for face in faces[:_MOST_PEOPLE] if face.is_finite}
+        distances = self._ranging.distances(list(seen.values()), now)
+        for face in seen.values():
+            if face.id not in self._people:
+                person = self._people[face.id] = Person(face, now)
+                self._visits[person] = Triggers(person)
+            self._people[face.id].see(face, distances.get(face.id), now, watched, settings)
+        self._in_view = [self._people[face_id] for face_id in seen]
+        for person in list(self._visits):
+            if person.id not in seen:
+                person.miss()
+            if person.visible or person.engaged or now - person.seen_at <= _LONGEST_GAP:
+                self._follow(person, watched if person.visible else elapsed)
+        self._drop_those_long_gone()
 
-    def _answer(self, person: Person, face: Face, stamp: float) -> Response | None:
-        if not person.matching:
-            return None
-        rule = person.matching[0]
-        self._cooling_until = {
-            key: end for key, end in self._cooling_until.items() if end > self.now
-        }
-        if (
-            rule == person.answered
-            or person.credit[rule.name] < self._dwell(rule)
-            or (face.id, rule.name) in self._cooling_until
-        ):
-            return None
-        person.answered, person.answered_absent_for = rule, 0.0
-        person.credit.clear()
-        cooldown = self._settings.cooldown if rule.cooldown is None else rule.cooldown
-        self._cooling_until[face.id, rule.name] = self.now + cooldown
-        reason = f"face {face.id} was {rule.value} for {self._dwell(rule):g} s"
-        actions = rule.speech, rule.gesture, rule.light
-        return Response(stamp, face.id, *actions, rule.name, face.label, face.polarity, reason)
+    def _follow(self, person: Person, elapsed: float) -> None:
+        event = person.update_engagement(self.now, elapsed, self._settings)
+        if event == ENGAGED:
+            self.events.append(Event("engaged", person.face))
+            self._farewells = [each for each in self._farewells if each.person is not person]
+        elif event == DISENGAGED:
+            self._disengaged(person)
+        self._visits[person].observe(self._rules, self.now, elapsed, self._settings)
 
-    def _dwell(self, rule: Rule) -> float:
-        return self._settings.dwell if rule.dwell is None else rule.dwell
+    def _drop_those_long_gone(self) -> None:
+        absent = [each for each in self._visits if not (each.visible or each.engaged)]
+        absent.sort(key=lambda person: person.seen_at)
+        for person in absent:
+            over = self.now - person.seen_at > self._settings.visit_memory
+            if over or len(self._people) > _MOST_PEOPLE:
+                del self._people[person.id], self._visits[person]
 
+    def _disengaged(self, person: Person) -> None:
+        self.events.append(Event("disengaged", person.face))
+        visit = self._visits[person]
+        visit.start_over()
+        if rule := visit.farewell(self._rules, self.now, self._settings):
+            farewell = _Farewell(visit, person, rule, self.now)
+            self._farewells = [*self._farewells[-_MOST_PEOPLE:], farewell]
 
-def _width(face: Face) -> float:
-    """From ear to ear, which for a camera on its side is the box's height."""
-    on_its_side = abs(math.sin(roll_of(face.landmarks))) > math.sin(math.pi / 3)
-    return face.box.height if on_its_side else face.box.width
+    def _is_due(self, person: Person) -> bool:
+        rule = self._visits[person].due
+        if self.quiet or not rule or not person.engaged or person.obstacle:
+            return False
+        return not (rule.sentences and person.face.speaking)
+
+    def _see_off(self) -> list[Response]:
+        if self.quiet:
+            return []
+        responses, other = [], self.attended
+        for farewell in list(self._farewells):
+            visit, person, rule, since = farewell
+            if not self._would_be_understood(person, since):
+                rule = replace(rule, sentences=(), gesture="")
+            if rule.sentences:
+                if any(each.engaged and each.face.speaking for each in self._in_view):
+                    continue
+                self._said_goodbye_at = self.now
+            self._farewells.remove(farewell)
+            if rule.light and other and other.light:
+                rule = replace(rule, light=other.light)  # There is one light, and it is theirs.
+            if rule.sentences or rule.gesture or rule.light:
+                responses.append(self._respond(visit, person, rule))
+        return responses
+
+    def _would_be_understood(self, leaver: Person, since: float) -> bool:
+        """A goodbye must not be late, follow another, or seem meant for someone who stays."""
+        if not self.now - since <= _EARSHOT < self.now - self._said_goodbye_at:
+            return False
+        had_the_attention = leaver.attended_at >= leaver.present_at
+        return all(
+            had_the_attention and each.arrived_at <= leaver.present_at
+            for each in self._in_view
+            if each.engaged
+        )
+
+    def _respond(self, visit: Triggers, person: Person, rule: Rule) -> Response:
+        speech = visit.respond(rule, self._rules, self.now, self._turns[rule.name])
+        self._turns[rule.name] += 1
+        face, seconds = person.face, dwell_of(rule, self._settings)
+        shown = f"was {face.label if rule.labels else face.polarity} for {seconds:g} s"
+        actions, reason = (
+            (speech, rule.gesture, rule.light),
+            f"face {face.id} {rule.event or shown}",
+        )
+        return Response(
+            self._stamp, face.id, *actions, rule.name, face.label, face.polarity, reason
+        )
+
+    def _waiting_for(self, person: Person) -> str:
+        visit, needed = self._visits[person], self._settings.engage_after
+        if person.obstacle:
+            return NOT_FACING if person.obstacle == TURNED_AWAY else person.obstacle
+        if not person.engaged:
+            facing = f"facing {person.facing_for:.1f} of {needed:g} s"
+            return "passing by" if person.walking else facing
+        if self.quiet:
+            return "quiet"
+        if not visit.due:
+            return visit.waiting_for
+        return "someone else first" if self._is_due(person) else "a pause in their speech"

@@ -1,4 +1,4 @@
-"""The table of rules: which expression gets which answer."""
+"""The table of rules: which event or expression gets which answer."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -16,34 +16,51 @@ from fer_ros.core.resources import shared_file
 from fer_ros.core.settings import refuse_unknown
 from fer_ros.core.types import Face
 from fer_ros.core.yaml_file import read_yaml_tree
-from fer_ros.interaction.settings import COOLDOWN_BOUNDS, DWELL_BOUNDS
+from fer_ros.interaction.settings import COOLDOWN_BOUNDS, DISTANCE_BOUNDS, DWELL_BOUNDS
 
 Colour = tuple[float, float, float]
 
-_CONDITIONS = {"label": LABELS, "polarity": POLARITIES}
-_KEYS = (*_CONDITIONS, "speech", "gesture", "light", "dwell", "cooldown")
+ENGAGED, DISENGAGED = "engaged", "disengaged"
+
+_CONDITIONS = {"event": (ENGAGED, DISENGAGED), "label": LABELS, "polarity": POLARITIES}
+_ACTIONS = ("speech", "gesture", "light")
+_NUMBERS = {
+    "dwell": DWELL_BOUNDS,
+    "cooldown": COOLDOWN_BOUNDS,
+    "min_confidence": (0.0, 1.0),
+    "max_distance": DISTANCE_BOUNDS,
+}
+_KEYS = ("name", *_CONDITIONS, *_ACTIONS, *_NUMBERS, "once")
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
 class Rule:
-    condition: str  # "label" or "polarity"
-    value: str
-    speech: str = ""
+    name: str
+    event: str = ""
+    labels: tuple[str, ...] = ()
+    polarities: tuple[str, ...] = ()
+    sentences: tuple[str, ...] = ()
     gesture: str = ""
     light: Colour | None = None
+    once: bool = False
+    # None leaves these to the node's parameters.
     dwell: float | None = None
     cooldown: float | None = None
+    min_confidence: float | None = None
+    max_distance: float | None = None
 
     @property
-    def name(self) -> str:
-        return f"{self.condition}: {self.value}"
+    def expressions(self) -> tuple[str, ...]:
+        return self.labels or self.polarities
 
     def matches(self, face: Face) -> bool:
-        return self.value == (face.label if self.condition == "label" else face.polarity)
+        shown = face.label if self.labels else face.polarity
+        return not self.expressions or shown in self.expressions
 
     def confidence(self, face: Face) -> float:
         # Another publisher of our messages may leave the polarity's own at zero.
-        return (self.condition == "polarity" and face.polarity_confidence) or face.confidence
+        return (not self.labels and face.polarity_confidence) or face.confidence
 
 
 class _LineError(InputError):
@@ -60,13 +77,13 @@ def load_rules(path: str | Path = "") -> list[Rule]:
     try:
         with _at(tree):
             table = _entries(tree, ["rules"]).get("rules")
-            if not isinstance(table, yaml.SequenceNode) or not table.value:
+            if table is None or not (isinstance(table, yaml.SequenceNode) or _is_blank(table)):
                 raise InputError("it needs a list under 'rules:'")
-        for node in table.value:
+        for node in [] if _is_blank(table) else table.value:
             with _at(node):
                 rule = _rule(node)
                 if rules.setdefault(rule.name, rule) is not rule:
-                    raise InputError(f"a second rule for '{rule.name}'")
+                    raise InputError(f"a second rule for '{rule.name}'; give each its own 'name'")
     except _LineError as error:
         raise InputError(f"{file}, {error}") from error
     return list(rules.values())
@@ -84,24 +101,35 @@ def _at(node: yaml.Node) -> Iterator[None]:
 
 def _rule(node: yaml.Node) -> Rule:
     entries = _entries(node, _KEYS)
-    conditions = [name for name in _CONDITIONS if name in entries]
-    if len(conditions) != 1:
-        raise InputError("a rule needs either a 'polarity' or a 'label'")
-    if not entries.keys() & {"speech", "gesture", "light"}:
+    conditions = {name: _choices(entries[name], name) for name in _CONDITIONS if name in entries}
+    if not conditions or conditions.keys() >= {"label", "polarity"}:
+        raise InputError("a rule needs an 'event', or either a 'polarity' or a 'label'")
+    if not entries.keys() & _ACTIONS:
         raise InputError("a rule needs a 'speech', a 'gesture' or a 'light'")
-    condition = conditions[0]
-    value = _text(entries[condition]).lower()
-    with _at(entries[condition]):
-        refuse_unknown([value], _CONDITIONS[condition], condition)
+    event, *more_events = conditions.get("event", ("",))
+    if more_events:
+        raise InputError("a rule can have only one 'event'")
+    if event == DISENGAGED and "dwell" in entries:
+        raise InputError("a rule for 'disengaged' has no 'dwell'; set the parameter leave_after")
+    trigger = "; ".join(f"{name}: {', '.join(values)}" for name, values in conditions.items())
     return Rule(
-        condition,
-        value,
-        speech=_text(entries["speech"]) if "speech" in entries else "",
+        name=(_text(entries["name"]) if "name" in entries else "") or trigger,
+        event=event,
+        labels=conditions.get("label", ()),
+        polarities=conditions.get("polarity", ()),
+        sentences=_texts(entries["speech"]) if "speech" in entries else (),
         gesture=_text(entries["gesture"]) if "gesture" in entries else "",
         light=_colour(entries["light"]) if "light" in entries else None,
-        dwell=_number(entries["dwell"], DWELL_BOUNDS) if "dwell" in entries else None,
-        cooldown=_number(entries["cooldown"], COOLDOWN_BOUNDS) if "cooldown" in entries else None,
+        once="once" in entries and _truth(entries["once"]),
+        **{name: _number(entries[name], _NUMBERS[name]) for name in _NUMBERS if name in entries},
     )
+
+
+def _choices(node: yaml.Node, condition: str) -> tuple[str, ...]:
+    values = [part.strip().lower() for text in _texts(node) for part in text.split(",")]
+    with _at(node):
+        refuse_unknown(values or [""], _CONDITIONS[condition], condition)
+    return tuple(dict.fromkeys(values))
 
 
 def _entries(node: yaml.Node, keys: Iterable[str]) -> dict[str, yaml.Node]:
@@ -125,7 +153,25 @@ def _text(node: yaml.Node) -> str:
             raise InputError("expected text; put it in quotes")
         if re.search(r"[\0\ud800-\udfff]", node.value):
             raise InputError("this text cannot be published; type its characters without escapes")
-        return "" if node.tag.endswith(":null") else str(node.value).strip()
+        return "" if _is_blank(node) else str(node.value).strip()
+
+
+def _is_blank(node: yaml.Node) -> bool:
+    return node.tag.endswith(":null")
+
+
+def _texts(node: yaml.Node) -> tuple[str, ...]:
+    """One text or a list of them, without the empty ones."""
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return tuple(dict.fromkeys(filter(None, map(_text, items))))
+
+
+def _truth(node: yaml.Node) -> bool:
+    text = _text(node)
+    with _at(node):
+        if text.lower() not in _TRUTHS:
+            raise InputError(f"expected true or false, not {text!r}")
+    return _TRUTHS[text.lower()]
 
 
 def _number(node: yaml.Node, bounds: tuple[float, float]) -> float:
@@ -142,10 +188,12 @@ def _colour(node: yaml.Node) -> Colour:
         if isinstance(node, yaml.SequenceNode) and len(node.value) == 3:
             red, green, blue = (_number(part, (0, 1)) for part in node.value)
             return red, green, blue
+        if _text(node).lower() == "off":
+            return 0.0, 0.0, 0.0
         with suppress(ValueError):
             red, green, blue, *_ = ImageColor.getrgb(_text(node))
             if max(red, green, blue) <= 255:
                 return red / 255, green / 255, blue / 255
         raise InputError(
-            'a light is a CSS colour name, "#rrggbb" in quotes, or [r, g, b] from 0 to 1'
+            'a light is off, a CSS colour name, "#rrggbb" in quotes, or [r, g, b] from 0 to 1'
         )

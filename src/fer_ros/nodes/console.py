@@ -16,6 +16,7 @@ class ConsoleNode(ManagedNode[NodeSettings]):
     def start(self) -> None:
         self._origin = math.inf
         self.subscribe(msg.ExpressionEvent, topics.EVENTS, self._on_event, 100)
+        self.subscribe(msg.ExpressionEvent, topics.VISITS, self._on_event, 100)
         self.subscribe(msg.Response, topics.RESPONSE, self._on_response)
 
     def _on_event(self, message: msg.ExpressionEvent) -> None:

@@ -1,16 +1,26 @@
-"""The interaction node: expressions in, responses out. It commands no motion."""
+"""The interaction node: expressions in, visits and responses out. It commands no motion."""
 
-from std_msgs.msg import ColorRGBA, Header, String
+import math
+from collections.abc import Sequence
+
+from geometry_msgs.msg import Point, PointStamped
+from std_msgs.msg import Bool, ColorRGBA, String
 
 from fer_ros import msg
 from fer_ros.core import topics
+from fer_ros.core.errors import InputError
+from fer_ros.interaction.head import target_of
 from fer_ros.interaction.policy import Policy
+from fer_ros.interaction.response import Response
 from fer_ros.interaction.rules import load_rules
 from fer_ros.ros import conversions
 from fer_ros.ros.health import Health, MessageInfo, Meter
 from fer_ros.ros.lifecycle import ManagedNode
+from fer_ros.ros.senders import OneSender
 from fer_ros.ros.settings import InteractionNodeSettings
+from fer_ros.ros.subscriptions import StateSubscription
 from fer_ros.ros.watchdog import watch_input
+from fer_ros.srv import Reaction
 
 
 class InteractionNode(ManagedNode[InteractionNodeSettings]):
@@ -21,53 +31,90 @@ class InteractionNode(ManagedNode[InteractionNodeSettings]):
             self._policy.configure(load_rules(settings.rules), settings)
         else:
             self._policy: Policy = Policy(load_rules(settings.rules), settings)
+            self._sender, self._last = OneSender(self), msg.ExpressionArray()
 
     def advertise(self) -> None:
         self._attention = self.publisher(msg.Attention, topics.ATTENTION)
+        self._visits = self.publisher(msg.ExpressionEvent, topics.VISITS)
+        self._target = self.publisher(PointStamped, topics.TARGET)
         self._responses = self.publisher(msg.Response, topics.RESPONSE)
         self._speech = self.publisher(String, topics.SPEECH)
         self._light = self.publisher(ColorRGBA, topics.LIGHT)
 
     def start(self) -> None:
         self._frames, self._responded = Meter(), 0
-        self._last_header = Header()
+        self._input = self.resolve_topic_name(topics.EXPRESSIONS)
+        self.take_input(StateSubscription(self, Bool, topics.QUIET, self._on_quiet))
         self.subscribe(msg.ExpressionArray, topics.EXPRESSIONS, self._on_expressions)
-        watch_input(self, self._frames, self._let_go)
+        self.serve(Reaction, topics.REACTION_SERVICE, self._tell_reaction)
+        watch_input(self, self._frames, self._lose_sight)
 
     def stop(self) -> None:
-        self._let_go()
+        # The visits go on, so that nobody is greeted again when the node is activated.
+        if self._policy.statuses():
+            self._attention.publish(msg.Attention(header=self._last.header))
+
+    def summary(self) -> str:
+        return f"responding to {self._input} with {self.settings.rules or 'the default rules'}"
 
     def diagnose(self) -> Health:
-        attended = self._policy.person.face_id if self._policy.person else "nobody"
-        health = self._frames.health("frames", responses=self._responded, attending_to=attended)
-        return health.unless_silent(self._frames, self.resolve_topic_name(topics.EXPRESSIONS))
+        policy = self._policy
+        health = self._frames.health(
+            "frames",
+            responses=self._responded,
+            attending_to=policy.attended.id if policy.attended else "nobody",
+            quiet=policy.quiet,
+        )
+        return self._sender.diagnose(self._input, health).unless_silent(self._frames, self._input)
+
+    def _on_quiet(self, message: Bool) -> None:
+        self._policy.quiet = message.data
 
     def _on_expressions(self, message: msg.ExpressionArray, info: MessageInfo) -> None:
-        self._last_header = message.header
+        if not self._sender.admits(self._input, message.header, info, message.stream_start):
+            return
+        if self._sender.changed:
+            self._policy.reset()
+        self._last = message
         faces = [conversions.from_expression(each) for each in message.expressions]
-        if response := self._policy.update(faces, conversions.seconds(message.header)):
-            self._respond(conversions.to_response(response, message.header))
-            self._responded += 1
-        self._publish_attention(message.header)
+        self._publish(self._policy.update(faces, conversions.seconds(message.header)))
+        self._publish_attention()
         self._frames.count(info)
 
-    def _let_go(self) -> None:
-        was_attending = self._policy.person is not None
-        self._policy.reset()
-        if was_attending:
-            self._publish_attention(self._last_header)
+    def _lose_sight(self) -> None:
+        anyone = bool(self._policy.statuses())
+        self._publish(self._policy.lose_sight())
+        if anyone:
+            self._publish_attention()
 
-    def _respond(self, response: msg.Response) -> None:
-        self._responses.publish(response)
-        if response.speech:
-            self._speech.publish(String(data=response.speech))
-        if response.light.a:
-            self._light.publish(response.light)
+    def _publish(self, responses: Sequence[Response]) -> None:
+        header = self._last.header
+        for event in self._policy.events:
+            self._visits.publish(conversions.to_event(event, header))
+        for response in responses:
+            self._responses.publish(message := conversions.to_response(response, header))
+            if response.speech:
+                self._speech.publish(String(data=response.speech))
+            if response.light:
+                self._light.publish(message.light)
+            self._responded += 1
+            self.report(f"{response.describe()} ({response.rule})")
 
-    def _publish_attention(self, header: Header) -> None:
-        attention = msg.Attention(header=header)
-        if person := self._policy.person:
-            attention.face_id, attention.polarity = person.face_id, person.polarity
-            attention.duration = self._policy.now - person.polarity_since
-            attention.valence = person.valence
-        self._attention.publish(attention)
+    def _publish_attention(self) -> None:
+        frame, person = self._last, self._policy.attended
+        if person and person.visible and self._target.get_subscription_count():
+            size = frame.image_width, frame.image_height
+            if place := target_of(person.face, person.distance, size):
+                point = Point(x=float(place[0]), y=float(place[1]), z=float(place[2]))
+                self._target.publish(PointStamped(header=frame.header, point=point))
+        self._attention.publish(conversions.to_attention(self._policy, frame.header))
+
+    def _tell_reaction(
+        self, request: Reaction.Request, response: Reaction.Response
+    ) -> Reaction.Response:
+        start, end = (each.sec + each.nanosec / 1e9 for each in (request.start, request.end))
+        try:
+            reaction = self._policy.reaction(request.face_id, start, end or math.inf)
+        except InputError as error:
+            return Reaction.Response(message=str(error))
+        return Reaction.Response(success=True, **reaction._asdict())

@@ -75,13 +75,15 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         self._depth = DepthInput(self, lambda: self.settings.use_depth)
         self._images = ColourSubscription(self, self._on_picture, self._on_reject)
         self.take_input(self._images)
-        service = self.create_service(AnalyzeImage, topics.ANALYZE_SERVICE, self._analyze)
-        self.on_stop(lambda: self.destroy_service(service))
+        self.serve(AnalyzeImage, topics.ANALYZE_SERVICE, self._analyze)
         watch_input(self, self._processed, self._let_everyone_leave)
 
     def stop(self) -> None:
         self._let_everyone_leave()
         self._pipeline.reset()
+
+    def summary(self) -> str:
+        return f"reading faces on {self._images.topic}"
 
     def diagnose(self) -> Health:
         health = self._received.health(
@@ -99,7 +101,7 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
             return health.warning(text)
         if self._rejection and not self._rejected.timed_out(SILENCE):
             return health.warning(f"rejecting images: {self._rejection}")
-        return health
+        return self._images.diagnose(health)
 
     def _on_picture(self, picture: Decoded, info: MessageInfo) -> None:
         started = time.perf_counter()
@@ -109,6 +111,8 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         lens = None if depth else self._depth.intrinsics(header, width, height)
         faces = self._pipeline.process(bgr, conversions.seconds(header), depth, lens)
         self._processed.count(latency=time.perf_counter() - started)
+        if self._pipeline.restarted:
+            self._stream_start = header.stamp
         self._publish_events(header)
         self._publish_faces(faces, header, width, height)
         if self._annotated.get_subscription_count():
@@ -125,7 +129,9 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
     def _publish_faces(self, faces: list[Face], header: Header, width: int, height: int) -> None:
         frame = {"header": header, "image_width": width, "image_height": height}
         expressions = [conversions.to_expression(face) for face in faces]
-        self._last = msg.ExpressionArray(**frame, expressions=expressions)
+        self._last = msg.ExpressionArray(
+            **frame, expressions=expressions, stream_start=self._stream_start
+        )
         self._expressions.publish(self._last)
         self._faces.publish(msg.FaceArray(**frame, faces=[each.face for each in expressions]))
         for publisher, convert in self._on_demand:

@@ -23,6 +23,7 @@ _QUEUE_DEPTH = 1000  # A slow disk must not cost messages.
 _RECORDED = {
     topics.FACES: msg.FaceArray,
     topics.EVENTS: msg.ExpressionEvent,
+    topics.VISITS: msg.ExpressionEvent,
     topics.ATTENTION: msg.Attention,
     topics.RESPONSE: msg.Response,
     topics.EXPRESSIONS: msg.ExpressionArray,
@@ -56,6 +57,9 @@ class RecorderNode(ManagedNode[RecorderSettings]):
 
     def stop(self) -> None:
         self._flush()
+
+    def summary(self) -> str:
+        return f"recording to {self._folder}"
 
     def diagnose(self) -> Health:
         return self._written.health("messages", output=self._folder)

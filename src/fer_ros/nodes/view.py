@@ -10,7 +10,7 @@ from fer_ros.ros import conversions
 from fer_ros.ros.health import Health, MessageInfo, Meter
 from fer_ros.ros.lifecycle import ManagedNode
 from fer_ros.ros.settings import ViewSettings
-from fer_ros.view.page_state import PageState
+from fer_ros.view.page_state import Attending, PageState
 from fer_ros.view.server import Server
 
 
@@ -41,19 +41,25 @@ class ViewNode(ManagedNode[ViewSettings]):
     def stop(self) -> None:
         self._server.close()
 
+    def summary(self) -> str:
+        return f"live view at {self._server.url}"
+
     def diagnose(self) -> Health:
         return self._frames.health("frames", url=self._server.url, watched=self._page.is_watched())
 
     def _serve(self, settings: ViewSettings) -> None:
         self._server = Server(self._page, settings.host, settings.port, settings.allowed_hosts)
-        self.get_logger().info(f"live view at {self._server.url}")
+        if self.active or not self.reporting:
+            self.get_logger().info(self.summary())
 
     def _on_expressions(self, results: msg.ExpressionArray, info: MessageInfo) -> None:
-        self._page.show_faces([conversions.from_expression(each) for each in results.expressions])
+        faces = [conversions.from_expression(each) for each in results.expressions]
+        self._page.show_faces(faces, conversions.seconds(results.header))
         self._frames.count(info)
 
     def _on_attention(self, attention: msg.Attention) -> None:
-        self._page.show_attention(attention.face_id, attention.polarity, attention.valence)
+        people = {each.id: (each.engaged, each.waiting_for) for each in attention.people}
+        self._page.show_attention(Attending(attention.face_id, people))
 
     def _on_response(self, response: msg.Response) -> None:
         light = conversions.from_response(response).light

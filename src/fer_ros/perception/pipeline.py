@@ -16,6 +16,7 @@ from fer_ros.perception.detectors.detection import Detection, find_faces
 from fer_ros.perception.reading import FaceReader
 from fer_ros.perception.rotation import pose_turned_back, turned_back, upright
 from fer_ros.perception.settings import PipelineSettings
+from fer_ros.perception.tracking.identities import Identities
 from fer_ros.perception.tracking.state import FaceState
 from fer_ros.perception.tracking.track import Track
 from fer_ros.perception.tracking.tracker import Tracker
@@ -31,6 +32,7 @@ class Pipeline:
     Attributes:
         events: Who appeared, changed or left in the last call of `process`.
         faces_left_out: How many faces beyond `max_faces` the last call found.
+        restarted: Whether the last call of `process` began a stream, whose ids count from 1.
 
     Example:
         >>> import numpy as np
@@ -45,13 +47,15 @@ class Pipeline:
         self.model = model or load_model(chosen.model, chosen.threads, chosen.provider)
         self.events: list[Event] = []
         self.faces_left_out = 0
+        self.restarted = False
         self._tracker = Tracker(make_detector(chosen), chosen)
         self._reader = FaceReader(self.model, chosen)
+        self._identities = Identities()
         self._clock = StreamClock()
 
     @property
     def tracks(self) -> list[Track]:
-        """The internal records of the faces that are remembered, visible or not."""
+        """The internal records of the faces that are visible or briefly hidden."""
         return self._tracker.tracks
 
     def configure(self, settings: PipelineSettings, model: Model) -> None:
@@ -84,19 +88,14 @@ class Pipeline:
         if depth:
             depth.check_fits(*size)
         bgr = upright(bgr, self.settings.rotation)
-        now, restarted = self._clock.tick(stamp)
+        now, self.restarted = self._clock.tick(stamp)
         before = self.tracks
-        if restarted:
-            self._tracker.reset()
-        tracks = self._tracker.update(bgr, now)
-        self.faces_left_out = self._tracker.left_out
-        self.events = _departures([track for track in before if track not in tracks])
+        if self.restarted:
+            self._tracker.lose_sight()
+            self._identities = Identities()
+        visible = self._track(bgr, now)
+        self.events = _departures([track for track in before if track not in self.tracks])
 
-        visible = [track for track in tracks if track.visible]
-        unread = [track for track in visible if track.reading is None]
-        readings = self._reader.read(bgr, [track.detection for track in unread])
-        for track, reading in zip(unread, readings, strict=True):
-            track.reading = reading
         faces, lens = [], depth.intrinsics if depth else intrinsics
         for track in visible:
             state = track.observe(now, self.settings)
@@ -104,7 +103,13 @@ class Pipeline:
             if lens:
                 face = replace(face, direction=direction_to(face.box.centre, lens))
             if depth and (earlier := track.box_before(depth.age, face.box, now)):
-                face = replace(face, position=depth.locate(face.box, *size, earlier))
+                position = depth.locate(face.box, *size, earlier)
+                metres = (
+                    track.detection.box.width * position[2] / depth.intrinsics.fx
+                    if position
+                    else 0.0
+                )
+                face = replace(face, position=position, real_width=metres)
             self._report(track, face)
             faces.append(face)
         return faces
@@ -122,11 +127,25 @@ class Pipeline:
         """Make every face leave, as `events` then shows. Their ids are not used again."""
         self.events = _departures(self._tracker.tracks)
         self._tracker.lose_sight()
+        self._identities.forget_everyone()
 
     def reset(self) -> None:
         """Make every face leave, and start a new stream whose ids count from 1."""
         self.lose_sight()
         self._clock.reset()
+
+    def _track(self, bgr: Pixels, now: float) -> list[Track]:
+        """Return the faces in view, each with its reading and its id."""
+        before = self.tracks
+        tracks = self._tracker.update(bgr, now)
+        self.faces_left_out = self._tracker.left_out
+        unread = [track for track in tracks if track.visible and track.reading is None]
+        readings = self._reader.read(bgr, [track.detection for track in unread])
+        for track, reading in zip(unread, readings, strict=True):
+            track.reading = reading
+        self._identities.remember([track for track in before if track not in tracks])
+        self._tracker.tracks = self._identities.assign(tracks, bgr, now, self.settings)
+        return [track for track in self.tracks if track.visible and track.id]
 
     def _report(self, track: Track, face: Face) -> None:
         if track.reported is None:
@@ -164,7 +183,10 @@ class Pipeline:
 
 
 def _departures(tracks: list[Track]) -> list[Event]:
-    return [Event("left", track.reported) for track in tracks if track.reported]
+    events = [Event("left", track.reported) for track in tracks if track.reported]
+    for track in tracks:
+        track.reported = None
+    return events
 
 
 _default_pipeline = cache(Pipeline)

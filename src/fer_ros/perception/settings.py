@@ -59,7 +59,13 @@ class PipelineSettings(Settings):
         "0 runs the networks on every face in every frame.",
         (0.0, 10.0),
     )
-    forget_after: float = setting(1.5, "Seconds for which a hidden face keeps its id.", (0.0, 60.0))
+    forget_after: float = setting(1.5, "Seconds after which a hidden face has left.", (0.0, 60.0))
+    remember_for: float = setting(
+        30.0,
+        "Seconds within which someone who left gets their id back, if they look the same. "
+        "0 turns this off.",
+        (0.0, 600.0),
+    )
     smoothing: float = setting(
         0.1, "Time constant of the scores, in seconds. 0 turns all smoothing off.", (0.0, 10.0)
     )

@@ -12,9 +12,18 @@ from std_msgs.msg import ColorRGBA, Header
 from fer_ros import msg
 from fer_ros.core.messages import nanoseconds
 from fer_ros.core.types import NANOSECONDS, Box, DepthValues, Event, Face, Frame, Numbers, Pixels
-from fer_ros.interaction.policy import Response
+from fer_ros.interaction.policy import Policy
+from fer_ros.interaction.response import Response
 
-_PLAIN_FACE_FIELDS = ("yaw", "pitch", "roll", "facing", "speaking", "unreadable")
+_PLAIN_FACE_FIELDS = ("yaw", "pitch", "roll", "facing", "speaking", "unreadable", "real_width")
+_SHARED_WITH_ATTENTION = (
+    "face",
+    "label",
+    "confidence",
+    "scores",
+    "polarity",
+    "polarity_confidence",
+)
 _PLAIN_RESPONSE_FIELDS = ("face_id", "speech", "gesture", "rule", "label", "polarity", "reason")
 
 
@@ -115,6 +124,22 @@ def to_event(event: Event, header: Header) -> msg.ExpressionEvent:
         kind=event.kind,
         expression=to_expression(event.face),
         previous_label=event.previous_label,
+    )
+
+
+def to_attention(policy: Policy, header: Header) -> msg.Attention:
+    people = [msg.Person(**each._asdict()) for each in policy.statuses()]
+    if not (person := policy.attended):
+        return msg.Attention(header=header, people=people)
+    expression = to_expression(person.face)
+    return msg.Attention(
+        header=header,
+        face_id=person.id,
+        duration=policy.now - person.polarity_since,
+        valence=person.valence,
+        visible=person.visible,
+        people=people,
+        **{name: getattr(expression, name) for name in _SHARED_WITH_ATTENTION},
     )
 
 

@@ -7,8 +7,9 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from fer_ros.core import topics
 from fer_ros.core.image_stream import Decoded, ImageStream, is_h264
-from fer_ros.ros.health import MessageInfo
+from fer_ros.ros.health import Health, MessageInfo
 from fer_ros.ros.lifecycle import ManagedNode
+from fer_ros.ros.senders import OneSender
 from fer_ros.ros.settings import ImageInputSettings
 from fer_ros.ros.subscriptions import Choice, MatchingSubscription
 
@@ -31,7 +32,11 @@ class ColourSubscription(MatchingSubscription):
         super().__init__(node, Image, topics.COLOUR_IMAGE, self._on_message, 1, wanted)
         self._on_picture = on_picture
         self._stream = ImageStream(lambda _number, _header, reason: on_reject(reason))
+        self._sender = OneSender(node)
         self._count = 0
+
+    def diagnose(self, health: Health) -> Health:
+        return self._sender.diagnose(self._subscription.topic_name, health)
 
     def published_topics(self) -> list[str]:
         """Every image topic that someone publishes, but for our own annotated frames."""
@@ -56,9 +61,13 @@ class ColourSubscription(MatchingSubscription):
 
     def _on_message(self, message: Image | CompressedImage, info: MessageInfo) -> None:
         """Of the messages that wait, only H.264 needs the older ones decoded."""
-        messages = [(message, info)]
+        messages: list[tuple[Image | CompressedImage, MessageInfo]] = [(message, info)]
         if isinstance(message, CompressedImage):
             messages += self._take_waiting()
+        topic = self._subscription.topic_name
+        messages = [
+            each for each in messages if self._sender.admits(topic, each[0].header, each[1])
+        ]
         pictures: list[Decoded] = []
         for each, _ in messages:
             self._count += 1

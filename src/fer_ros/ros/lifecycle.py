@@ -20,6 +20,7 @@ from std_msgs.msg import Header
 from fer_ros.core import topics
 from fer_ros.core.errors import InputError
 from fer_ros.core.skipping import SkipLog
+from fer_ros.core.text import printable
 from fer_ros.ros.health import Health
 from fer_ros.ros.parameters import declare_settings
 from fer_ros.ros.playback.rendezvous import serve_peer_counts
@@ -47,7 +48,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
     def __init__(self, **options: object) -> None:
         options["automatically_declare_parameters_from_overrides"] = True
         super().__init__(self.default_name, **options)
-        self.finished = False
+        self.finished = self.reporting = False
         self.failure: Exception | None = None
         self.skipped = SkipLog()  # What the file that it has finished had to skip.
         self.given = set(self.get_parameters_by_prefix(""))  # From files and arguments.
@@ -80,6 +81,10 @@ class ManagedNode(LifecycleNode, Generic[S]):
     def unload(self) -> None:
         """Release what `load` acquired."""
 
+    def summary(self) -> str:
+        """What the node works on, for the line that says that it is ready."""
+        return ""
+
     def diagnose(self) -> Health:
         """How the active node is doing. Called once a second."""
         return Health()
@@ -111,6 +116,16 @@ class ManagedNode(LifecycleNode, Generic[S]):
         source.rematch()
         self._inputs.append(source)
         self.on_stop(lambda: self._inputs.pop().close())
+
+    def serve(self, kind: type, name: str, callback: Callable[..., object]) -> None:
+        """Offer a service until deactivation."""
+        service = self.create_service(kind, name, callback)
+        self.on_stop(lambda: self.destroy_service(service))
+
+    def report(self, text: str) -> None:
+        """Log what the node does, unless a command prints that in its own way."""
+        if self.reporting:
+            self.get_logger().info(printable(text))
 
     def every(self, seconds: float, callback: Callable[[], None]) -> None:
         """Call back until deactivation, on the steady clock, which `/clock` cannot pause."""
@@ -149,6 +164,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
             super().on_deactivate(state)
             return self._refuse(error)
         self.active = True
+        self.report(f"ready{self.summary() and ': '}{self.summary()}")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:

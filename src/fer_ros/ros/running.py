@@ -56,6 +56,7 @@ def run_nodes(
         running = []
         for kind, parameters in nodes.items():
             running.append(_create(kind, parameters))
+            running[-1].reporting = len(nodes) == 1
             cleanup.callback(running[-1].destroy_node)
             _check_parameter_files(running[-1], arguments)
             executor.add_node(running[-1])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from fer_ros.ros.health import MessageInfo
@@ -39,7 +39,7 @@ class MatchingSubscription:
         self._kind, self._name, self._callback = kind, topic, callback
         self._depth, self._wanted = depth, wanted
         self._subscription: Subscription = None
-        self._held: tuple[type, str, ReliabilityPolicy] | None = None
+        self._held: tuple[type, str, dict[str, object]] | None = None
 
     @property
     def topic(self) -> str:
@@ -52,19 +52,15 @@ class MatchingSubscription:
             return
         kind, name, depth = self._choose()
         publishers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
-        reliability = ReliabilityPolicy.RELIABLE
-        if any(
-            each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers
-        ):
-            reliability = ReliabilityPolicy.BEST_EFFORT
-        if self._held != (kind, name, reliability):
+        policies = self._policies([each.qos_profile for each in publishers])
+        if self._held != (kind, name, policies):
             self.close()
-            self._held = (kind, name, reliability)
+            self._held = (kind, name, policies)
             self._subscription = self._node.create_subscription(
                 kind,
                 name,
                 self._callback,
-                QoSProfile(depth=depth, reliability=reliability),
+                QoSProfile(depth=depth, **policies),
                 # rclpy would warn of a mismatch that the next rematch mends.
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )
@@ -77,9 +73,25 @@ class MatchingSubscription:
     def _choose(self) -> Choice:
         return Choice(self._kind, self._name, self._depth)
 
+    def _policies(self, offers: list[QoSProfile]) -> dict[str, object]:
+        lossy = any(each.reliability == ReliabilityPolicy.BEST_EFFORT for each in offers)
+        return {
+            "reliability": ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
+        }
+
     def _take_waiting(self) -> list[tuple[object, MessageInfo]]:
         """Empty the queue, from which the executor takes only one message at a time."""
         subscription = self._subscription
         with subscription.handle:
             take = partial(subscription.handle.take_message, subscription.msg_type, False)
             return list(islice(iter(take, None), subscription.qos_profile.depth))
+
+
+class StateSubscription(MatchingSubscription):
+    """Also gets the value that was sent before it subscribed, if the publishers latch it."""
+
+    def _policies(self, offers: list[QoSProfile]) -> dict[str, object]:
+        policies = super()._policies(offers)
+        if {each.durability for each in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}:
+            policies["durability"] = DurabilityPolicy.TRANSIENT_LOCAL
+        return policies

@@ -1,4 +1,4 @@
-"""A rendered scene: two public-domain portraits that come, change places and go."""
+"""A rendered scene: a public-domain portrait visits, steps out, returns with another, and goes."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +14,7 @@ from fer_ros.core.types import NANOSECONDS, Frame, Pixels
 from fer_ros.sources.protocol import Frames
 
 _WIDTH, _HEIGHT = 640, 480
-_SECONDS = 10
+_SECONDS = 13
 _PORTRAITS = {
     "astronaut": ("skimage", "data/astronaut.png", np.s_[0:300, 100:350]),
     "hopper": ("matplotlib", "mpl-data/sample_data/grace_hopper.jpg", np.s_[0:540, 35:485]),
@@ -22,14 +22,14 @@ _PORTRAITS = {
 # Key frames of each card: the seconds, and at those its centre's x and its height.
 _PATHS = {
     "astronaut": (
-        (0, 1.5, 4, 5, 6.5, 7.5),
-        (130, 180, 190, 150, 140, -120),
-        (250, 350, 360, 240, 240, 240),
+        (0, 1.5, 2.6, 3.1, 4.6, 5.1, 7.6, 8.1),
+        (150, 180, 190, -160, -160, 160, 170, -160),
+        (310, 350, 360, 360, 330, 330, 330, 330),
     ),
     "hopper": (
-        (1.5, 2.5, 4, 5, 8, 10),
-        (760, 500, 490, 450, 380, 350),
-        (200, 200, 210, 350, 380, 380),
+        (4, 4.6, 8, 8.6),
+        (790, 480, 470, 800),
+        (300, 350, 380, 380),
     ),
 }
 

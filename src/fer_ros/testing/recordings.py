@@ -16,7 +16,7 @@ from fer_ros.sources.bags.writing import BagWriter, check_new_bag, described, me
 from fer_ros.sources.opening import open_source
 from fer_ros.sources.settings import SourceSettings
 
-Recording = str | os.PathLike[str] | Iterable[Pixels | tuple[Pixels, float]]
+Recording = str | os.PathLike[str] | Iterable[Pixels | tuple[Pixels, float] | Frame]
 
 _FRAME_ID = "camera_color_optical_frame"
 _IMAGE, _INFO = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
@@ -37,7 +37,9 @@ def frames_of(recording: Recording, settings: SourceSettings) -> Iterator[Frame]
     yield from frames
 
 
-def _frame(item: Pixels | tuple[Pixels, float], default_stamp: float) -> Frame:
+def _frame(item: Pixels | tuple[Pixels, float] | Frame, default_stamp: float) -> Frame:
+    if isinstance(item, Frame):
+        return item
     bgr, stamp = item if isinstance(item, tuple) else (item, default_stamp)
     check_bgr(bgr)
     if not 0 <= stamp < 2**31:

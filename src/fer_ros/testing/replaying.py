@@ -1,6 +1,7 @@
 """Playing a recording through the same code as the perception and interaction nodes."""
 
 import os
+from collections.abc import Sequence
 
 from fer_ros.core.depth import Depth
 from fer_ros.core.settings import refuse_unknown
@@ -12,7 +13,7 @@ from fer_ros.perception.settings import PipelineSettings
 from fer_ros.ros.settings import InteractionNodeSettings, PerceptionSettings
 from fer_ros.sources.settings import SourceSettings
 from fer_ros.testing.recordings import Recording, frames_of
-from fer_ros.testing.results import FrameResult, Run, StampedEvent
+from fer_ros.testing.results import AttentionResult, FrameResult, Run, StampedEvent
 
 _PARAMETERS = (
     *PerceptionSettings.declared(),
@@ -21,12 +22,15 @@ _PARAMETERS = (
 )
 
 
-def replay(recording: Recording, **parameters: object) -> Run:
+def replay(
+    recording: Recording, quiet: Sequence[tuple[float, float]] = (), **parameters: object
+) -> Run:
     """Return what the nodes would publish if they played the recording in lock step.
 
     Args:
         recording: The path of a bag, a video or a folder of photos; "demo"; or frames. A frame is
             an H×W×3 uint8 BGR array, or a pair of such an array and its stamp in seconds.
+        quiet: Pairs of seconds from the first frame, between which `expression/quiet` is true.
         **parameters: Any parameter of perception or interaction, and the camera's `bag_topic`,
             `depth` and `fps`. `model` may also be a loaded model.
 
@@ -35,8 +39,8 @@ def replay(recording: Recording, **parameters: object) -> Run:
 
     Example:
         >>> run = replay("demo", dwell=0.5)
-        >>> run.assert_answered(within=1.0, polarity="positive").speech
-        'Nice to see you!'
+        >>> run.assert_answered(within=1.0, rule="greeting").speech
+        'Hello! Nice to see you.'
         >>> run.assert_silent(1.0, 4.0)
     """
     refuse_unknown(parameters, _PARAMETERS, "parameter")
@@ -56,6 +60,10 @@ def replay(recording: Recording, **parameters: object) -> Run:
         faces = pipeline.process(frame.bgr, frame.stamp, depth, frame.intrinsics)
         run.frames.append(FrameResult(frame.stamp, faces))
         run.events += [StampedEvent(**vars(event), stamp=frame.stamp) for event in pipeline.events]
-        if response := policy.update(faces, frame.stamp):
-            run.responses.append(response)
+        seconds = run.time_of(frame.stamp)
+        policy.quiet = any(start <= seconds < end for start, end in quiet)
+        run.responses += policy.update(faces, frame.stamp)
+        run.visits += [StampedEvent(**vars(event), stamp=frame.stamp) for event in policy.events]
+        attended = policy.attended.id if policy.attended else 0
+        run.attention.append(AttentionResult(frame.stamp, attended, policy.statuses()))
     return run

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from fer_ros.core.errors import InputError
 from fer_ros.core.settings import refuse_unknown
 from fer_ros.core.types import Event, Face
-from fer_ros.interaction.policy import Response
+from fer_ros.interaction.policy import Status
+from fer_ros.interaction.response import Response
 
 
 class FrameResult(NamedTuple):
@@ -17,9 +18,17 @@ class FrameResult(NamedTuple):
     faces: list[Face]
 
 
+class AttentionResult(NamedTuple):
+    """One message on `expression/attention`."""
+
+    stamp: float
+    face_id: int
+    people: list[Status]
+
+
 @dataclass(frozen=True, kw_only=True)
 class StampedEvent(Event):
-    """One message on `expression/events`."""
+    """One message on `expression/events` or `expression/visits`."""
 
     stamp: float
 
@@ -34,6 +43,8 @@ class Run:
     frames: list[FrameResult] = field(default_factory=list)
     events: list[StampedEvent] = field(default_factory=list)
     responses: list[Response] = field(default_factory=list)
+    visits: list[StampedEvent] = field(default_factory=list)
+    attention: list[AttentionResult] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Run of {len(self.frames)} frames with {len(self.responses)} responses>"
@@ -74,7 +85,7 @@ class Run:
 
     def timeline(self) -> str:
         """The events and responses as text, one on each line."""
-        lines = [(each.stamp, each.describe()) for each in self.events]
+        lines = [(each.stamp, each.describe()) for each in self.events + self.visits]
         lines += [(each.stamp, each.describe()) for each in self.responses]
         lines.append((self.frames[-1].stamp, "the recording ends"))
         lines.sort(key=lambda line: line[0])

@@ -13,7 +13,7 @@ from fer_ros.core.errors import InputError
 from fer_ros.core.files import inert
 from fer_ros.core.labels import LABELS
 from fer_ros.core.types import Box, Face
-from fer_ros.interaction.policy import Response
+from fer_ros.interaction.response import Response
 
 _KEYS = ("source", "frame", "stamp")
 _PLAIN_FIELDS = ("detection_score", "label", "confidence", "polarity", "valence")
@@ -83,6 +83,7 @@ def _record(face: Face) -> dict[str, Any]:
         **{name: round(getattr(face, name), 4) for name in _DETAILS[:4]},
         **{name: getattr(face, name) for name in _DETAILS[4:]},
         "direction": face.direction and [round(part, 4) for part in face.direction],
+        "real_width": round(face.real_width, 3),
     }
 
 
@@ -100,14 +101,16 @@ def _response(response: Response) -> dict[str, object]:
 def _write_rows(table: "csv.DictWriter[str]", result: Result) -> None:
     place = {"source": inert(result.source), "frame": result.frame, "stamp": result.stamp}
     answers = {each.face_id: _response_cells(each) for each in result.responses or ()}
-    if not result.faces:
+    if not (result.faces or answers):
         table.writerow(place)
     for record in map(_record, result.faces):
         box = dict(zip(Box._fields, record["box"], strict=True))
         position = dict(zip(_POSITION, record["position"] or (), strict=False))
         position |= zip(_DIRECTION, record["direction"] or (), strict=False)
-        answer = answers.get(record["id"], {})
+        answer = answers.pop(record["id"], {})
         table.writerow({**place, **record, **box, **position, **record["scores"], **answer})
+    for face_id, answer in answers.items():  # For someone who has gone.
+        table.writerow({**place, "id": face_id, **answer})
 
 
 def _response_cells(response: Response) -> dict[str, str]:

@@ -16,6 +16,7 @@ from fer_ros.core.types import Box, Floats, Pixels
 
 _MOST_ROLL = math.radians(60)  # A window turns no further, or a stray one could end upside down.
 _CERTAIN = 0.99  # A score that a real face of this size reaches, and a drawing rarely does.
+_REACH = 1.5  # How far a face may have moved and still be itself, in face sizes.
 _MAX_CANDIDATES = 2000  # Bounds the time that a picture full of texture can take.
 
 
@@ -29,9 +30,18 @@ class Detection:
     def roll(self) -> float:
         return roll_of(self.landmarks)
 
-    def is_within(self, bgr: Pixels) -> bool:
-        """Whether enough of the face is in the picture to read it."""
-        return self.box.within(bgr.shape[1], bgr.shape[0]).area >= self.box.area / 2
+    def is_within(self, bgr: Pixels, share: float = 0.5) -> bool:
+        """Whether this much of the face is in the picture. Half is enough to read it."""
+        return self.box.within(bgr.shape[1], bgr.shape[0]).area >= share * self.box.area
+
+    def is_near(self, other: "Detection", reach: float = _REACH) -> bool:
+        """Whether the other has nearly this place and this size."""
+        moved = math.dist(self.box.centre, other.box.centre) / math.sqrt(self.box.area)
+        return moved + abs(math.log(other.box.area / self.box.area)) / 2 < reach
+
+    def moved(self, across: float, down: float) -> "Detection":
+        box = self.box._replace(x=self.box.x + across, y=self.box.y + down)
+        return Detection(box, tuple((x + across, y + down) for x, y in self.landmarks), self.score)
 
     def scaled(self, across: float, down: float) -> "Detection":
         x, y, width, height = self.box

@@ -4,7 +4,7 @@ import math
 
 from fer_ros.perception.reading import Reading, is_facing, why_unreadable
 from fer_ros.perception.settings import PipelineSettings
-from fer_ros.perception.tracking.resting import RestingFace
+from fer_ros.perception.tracking.resting import RestingFaces
 from fer_ros.perception.tracking.smoothing import Smoother
 from fer_ros.perception.tracking.speech import SpeechDetector
 
@@ -19,7 +19,7 @@ class FaceState:
         self.unreadable = why_unreadable(reading, reading.pose)
         self.expression = Smoother(reading.scores, settings)
         self.speech, self.speaking = SpeechDetector(), False
-        self._resting = RestingFace(reading.pose, reading.width)
+        self.resting = RestingFaces()
         self._updated_at, self._step = now, math.inf
 
     def update(self, reading: Reading, now: float, settings: PipelineSettings) -> None:
@@ -30,8 +30,6 @@ class FaceState:
         self.pose = self.pose + weight * (reading.pose - self.pose)
         self.facing = is_facing(self.pose, self.facing)
         self.unreadable = why_unreadable(reading, self.pose, self.unreadable)
-        if not self._resting.holds_for(self.pose, reading.width):
-            self._resting = RestingFace(self.pose, reading.width)
         if self.unreadable or after_gap:
             self.expression.interrupt()
             self.speech.interrupt()
@@ -43,6 +41,7 @@ class FaceState:
         scores = reading.scores
         # The resting face is known only from the front, and with a mouth that is still.
         if settings.resting_face and self.facing and not (self.speaking or self.speech.is_moving):
-            scores = self._resting.adjusted(reading.scores)
-            self._resting.learn(reading.scores, scores, elapsed)
+            at_rest = self.resting.at(self.pose, reading.width)
+            scores = at_rest.adjusted(reading.scores)
+            at_rest.learn(reading.scores, scores, elapsed)
         self.expression.update(scores, elapsed, self.speaking, settings)

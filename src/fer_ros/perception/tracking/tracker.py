@@ -1,21 +1,24 @@
-"""Ids that stay with a face: following on every frame, and a scan spread over several."""
+"""Where the faces are: following on every frame, and a scan spread over several."""
 
 import math
 
 from fer_ros.core.types import Box, Pixels
 from fer_ros.perception.detectors.detection import Detection, Detector, distinct, new_faces
 from fer_ros.perception.settings import PipelineSettings
+from fer_ros.perception.tracking.motion import CameraMotion
 from fer_ros.perception.tracking.scanning import ScanPlan
 from fer_ros.perception.tracking.track import Track
 
-_REACH = 1.5  # How far a hidden face may have moved and still be itself, in face sizes.
 _MUCH_LARGER = 2.0  # By area. Such a newcomer takes the place of a face when there is no room.
+_BLINK = 0.15  # Seconds. A face that is back in its place so soon is the same one.
 
 
 class Tracker:
+    """A face that is found after a longer gap gets a new track, which `Identities` then names."""
+
     def __init__(self, detector: Detector, settings: PipelineSettings) -> None:
         self.configure(detector, settings)
-        self.reset()
+        self.lose_sight()
 
     def configure(self, detector: Detector, settings: PipelineSettings) -> None:
         self.detector = detector
@@ -23,29 +26,25 @@ class Tracker:
         self._plan = ScanPlan(detector.scan_parts, settings)
         self.left_out = 0  # Faces that the last frame's scan found beyond `max_faces`.
 
-    def reset(self) -> None:
-        self._last_id = 0
-        self.lose_sight()
-
     def lose_sight(self) -> None:
         self.tracks: list[Track] = []
         self._shape: tuple[int, ...] = ()
 
     def update(self, bgr: Pixels, now: float) -> list[Track]:
-        """Return every face still remembered, visible or not, in the order of their ids."""
+        """Return every face that is visible or briefly hidden."""
         if bgr.shape != self._shape:
             self._resize(bgr.shape)
+        self._motion.see(bgr)
         in_view = [track for track in self.tracks if track.visible]
-        self._follow(bgr, now)
         self.tracks = [
             track
-            for track in self.tracks
-            if track.visible or now - track.seen_at <= self._settings.forget_after
+            for track in self._follow(bgr, now)
+            if track.visible or (track.id and now - track.seen_at <= self._settings.forget_after)
         ]
         just_lost = [track.detection.box for track in in_view if not track.visible]
         self.left_out = 0
         if regions := self._plan.due(bgr, now, just_lost):
-            self._scan(bgr, now, regions)
+            self._scan(bgr, now, regions, in_view)
         return self.tracks
 
     def _resize(self, shape: tuple[int, ...]) -> None:
@@ -57,32 +56,51 @@ class Tracker:
             )
         self._shape = shape
         self._plan = ScanPlan(self.detector.scan_parts, self._settings)
+        self._motion = CameraMotion()
 
-    def _follow(self, bgr: Pixels, now: float) -> None:
+    def _follow(self, bgr: Pixels, now: float) -> list[Track]:
         # Where two tracks land on one face, it belongs to the one that saw it last.
         tracks = sorted(self.tracks, key=lambda track: -track.seen_at)
         moved = [track for track in tracks if not self._is_unchanged(track, bgr, now)]
-        guesses = self.detector.follow(bgr, [track.detection for track in moved])
-        places = {track.id: track.detection for track in tracks}
-        for track, guess in zip(moved, guesses, strict=True):
-            if (
-                guess.score >= self._threshold_for(track)
-                and _distance(track.detection.box, guess.box) < _REACH
-                and guess.is_within(bgr)
-            ):
-                places[track.id] = guess
-            else:
-                del places[track.id]
-        ids = list(places)
+        found = self._find(bgr, moved)
+        places = {track: found.get(track, track.detection) for track in tracks}
+        for track in moved:
+            if track not in found:
+                del places[track]
+        # Following copes with a slow camera. A fast one loses faces, or mixes them up.
+        suspect = len(places) < len(tracks) or (moved and self._motion.may_be_fast())
+        if suspect and (shift := self._motion.shift()):
+            for track in moved:
+                track.detection, track.blurred_at = track.detection.moved(*shift), now
+            found = self._find(bgr, moved)
+            places = {**found, **{each: places[each] for each in places if each not in found}}
+        order = list(places)
         kept = distinct([place.box for place in places.values()])[: self._settings.max_faces]
-        in_view = {ids[index] for index in kept}
-        for track in tracks:
-            if track.id not in in_view:
-                track.snapshot = None
-            elif places[track.id] is track.detection:
+        in_view = {order[index] for index in kept}
+        for track in list(tracks):
+            if track not in in_view:
+                track.hide()
+            elif places[track] is track.detection:
                 track.seen_at = now
+            elif track.visible or now - track.seen_at <= _BLINK:
+                track.locate(places[track], bgr, now)
             else:
-                track.locate(places[track.id], bgr, now)
+                tracks.append(Track(places[track], bgr, now))
+        return tracks
+
+    def _find(self, bgr: Pixels, tracks: list[Track]) -> dict[Track, Detection]:
+        """Where each face is now, if it is near its last place."""
+        settings = self._settings
+        tracks = [track for track in tracks if track.detection.is_within(bgr, share=0.1)]
+        guesses = self.detector.follow(bgr, [track.detection for track in tracks])
+        return {
+            track: guess
+            for track, guess in zip(tracks, guesses, strict=True)
+            if guess.score
+            >= (settings.follow_threshold if track.visible else settings.detection_threshold)
+            and track.detection.is_near(guess)
+            and guess.is_within(bgr)
+        }
 
     def _is_unchanged(self, track: Track, bgr: Pixels, now: float) -> bool:
         if track.state and track.state.speech.may_speak(now):
@@ -90,11 +108,7 @@ class Tracker:
         recent = now - track.located_at < self._settings.refresh_period
         return recent and track.snapshot is not None and track.snapshot.matches(bgr)
 
-    def _threshold_for(self, track: Track) -> float:
-        settings = self._settings
-        return settings.follow_threshold if track.visible else settings.detection_threshold
-
-    def _scan(self, bgr: Pixels, now: float, regions: dict[int, Box]) -> None:
+    def _scan(self, bgr: Pixels, now: float, regions: dict[int, Box], before: list[Track]) -> None:
         visible = [track for track in self.tracks if track.visible]
         found = new_faces(self.detector, bgr, [track.detection.box for track in visible], regions)
         room = self._settings.max_faces - len(visible)
@@ -104,31 +118,15 @@ class Tracker:
             if newcomer.box.area > _MUCH_LARGER * smallest.detection.box.area:
                 self.tracks.remove(smallest)
                 room += 1
-        found = found[:room]
-        returning = self._match_hidden(found)
-        for index, detection in enumerate(found):
-            if track := returning.get(index):
-                track.locate(detection, bgr, now)
+        for detection in found[:room]:
+            slipped = [
+                track
+                for track in self.tracks
+                if not track.visible
+                and (track in before or now - track.seen_at <= _BLINK)
+                and track.detection.is_near(detection)
+            ]
+            if len(slipped) == 1:
+                slipped[0].locate(detection, bgr, now)
             else:
-                self._last_id += 1
-                self.tracks.append(Track(self._last_id, detection, bgr, now))
-
-    def _match_hidden(self, found: list[Detection]) -> dict[int, Track]:
-        """The nearest pairs first. SciPy's assignment would add a fifth to the node's memory."""
-        hidden = {track.id: track for track in self.tracks if not track.visible}
-        pairs = sorted(
-            (_distance(track.detection.box, new.box), index, track.id)
-            for index, new in enumerate(found)
-            for track in hidden.values()
-        )
-        matches: dict[int, Track] = {}
-        for distance, index, face_id in pairs:
-            if distance < _REACH and index not in matches and face_id in hidden:
-                matches[index] = hidden.pop(face_id)
-        return matches
-
-
-def _distance(before: Box, after: Box) -> float:
-    """How far a box has moved, in its own size, plus how far its size has changed."""
-    moved = math.dist(before.centre, after.centre) / math.sqrt(before.area)
-    return moved + abs(math.log(after.area / before.area)) / 2
+                self.tracks.append(Track(detection, bgr, now))

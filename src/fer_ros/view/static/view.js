@@ -1,76 +1,94 @@
 "use strict";
 
+const PATIENCE = 2000; // Milliseconds without an answer, after which the connection counts as lost.
 const byId = (id) => document.getElementById(id);
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
-// Children are nodes or text, never markup: speech and messages come from users and other nodes.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
+// Only what has changed is touched, so that selected text stays selected. It is always text, never
+// markup: speech and messages come from users and other nodes.
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
-function faceCard(face) {
-  const distance = face.distance ? ` · ${face.distance.toFixed(2)} m` : "";
-  const rows = Object.entries(face.scores).map(([label, score]) => {
-    const percent = `${Math.round(100 * score)}%`;
-    const bar = element("span", "bar");
-    bar.style.setProperty("--share", percent);
-    return element("div", "score", element("span", "", label), bar, element("span", "", percent));
+// One child per item, copied from the template and kept for as long as its key is.
+function showList(parent, template, items, keyOf, fill) {
+  const keys = items.map((item) => String(keyOf(item)));
+  for (const child of [...parent.children]) if (!keys.includes(child.dataset.key)) child.remove();
+  items.forEach((item, index) => {
+    let child = [...parent.children].find((each) => each.dataset.key === keys[index]);
+    child ??= byId(template).content.firstElementChild.cloneNode(true);
+    child.dataset.key = keys[index];
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+    fill(child, item, (name) => child.querySelector(`.${name}`));
   });
-  return element("div", face.polarity, element("h3", "", `#${face.id} ${face.label}${distance}`), ...rows);
 }
 
-function responseItem(response) {
-  const parts = [response.speech && `“${response.speech}”`, response.gesture].filter(Boolean);
-  const why = element("small", "", `${Math.round(response.age)} s ago: ${response.reason}`);
-  const item = element("li", "", parts.join(" · "), why);
-  if (response.light) {
-    item.style.setProperty("--tone", `rgb(${response.light.map((part) => 255 * part)})`);
-  }
-  return item;
+function fillScore(row, [label, score], part) {
+  const percent = `${Math.round(100 * score)}%`;
+  setText(part("label"), label);
+  setText(part("percent"), percent);
+  part("bar").style.setProperty("--share", percent);
 }
 
-function healthItem([node, status]) {
-  const values = Object.entries(status.values).map(([key, value]) => `${key}: ${value}`);
-  return element("li", `level-${status.level}`, `${node}: ${status.message}`, element("small", "", values.join(" · ")));
+function fillFace(card, face, part) {
+  card.className = `card ${face.unreadable ? "unreadable" : face.polarity}`;
+  card.classList.toggle("attended", face.attended);
+  setText(part("title"), `#${face.id} ${face.unreadable || face.label}`);
+  const distance = face.distance && `${face.distance.toFixed(2)} m`;
+  const facts = [face.attended && "attended", face.engaged && "engaged", distance];
+  setText(part("facts"), facts.filter(Boolean).join(" · "));
+  setText(part("waiting"), face.waiting_for && `Waiting: ${face.waiting_for}`);
+  showList(part("scores"), "score", Object.entries(face.scores), ([label]) => label, fillScore);
 }
 
-function drawTimeline({ timeline, timeline_seconds: seconds }) {
-  const { width, height } = byId("timeline");
-  const pen = byId("timeline").getContext("2d");
-  const left = 120, middle = (height - 30) / 2, reach = middle - 6;
-  const xOf = (age) => width - (age / seconds) * (width - left);
-  pen.clearRect(0, 0, width, height);
-  pen.font = "22px system-ui, sans-serif";
-  pen.fillStyle = colour("faint");
-  pen.fillText("positive", 0, 22);
-  pen.fillText("neutral", 0, middle + 7);
-  pen.fillText("negative", 0, 2 * middle - 8);
-  pen.fillText(`${seconds} s ago`, left, height - 4);
-  pen.fillText("now", width - 46, height - 4);
-  pen.fillStyle = colour("line");
-  pen.fillRect(left, middle - 1, width - left, 2);
-  const tones = Object.fromEntries(["positive", "negative", "neutral"].map((name) => [name, colour(name)]));
-  timeline.forEach((point, index) => {
-    if (!point.face || point.age > seconds) return;
-    const lasted = Math.min(point.age - (timeline[index + 1]?.age ?? 0), 0.5);
-    const rise = point.valence * reach;
-    pen.fillStyle = tones[point.polarity];
-    pen.fillRect(xOf(point.age), middle - Math.max(rise, 0) - 2, width - xOf(lasted) + 1, Math.abs(rise) + 4);
+function fillResponse(item, response, part) {
+  const actions = [response.speech && `“${response.speech}”`, response.gesture].filter(Boolean);
+  setText(part("actions"), actions.join(" · ") || "light");
+  setText(part("age"), `${Math.round(response.age)} s ago`);
+  setText(part("reason"), response.reason);
+  if (response.light) item.style.setProperty("--tone", `rgb(${response.light.map((each) => 255 * each)})`);
+}
+
+function fillHealth(item, [node, status], part) {
+  item.className = `level-${status.level}`;
+  setText(part("message"), `${node}: ${status.message}`);
+  const fillValue = (span, [key, value]) => setText(span, `${key}: ${value}`);
+  showList(part("values"), "value", Object.entries(status.values), ([key]) => key, fillValue);
+}
+
+// A bar rises for a positive valence and falls for a negative one.
+function fillTimeline(row, { id, points }, part, seconds) {
+  setText(part("who"), `#${id}`);
+  const canvas = part("plot"), pen = canvas.getContext("2d");
+  const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
+  const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
+  const line = 2 * devicePixelRatio, perSecond = width / seconds;
+  const tones = Object.fromEntries(["positive", "negative", "neutral", "unreadable"].map((name) => [name, colour(name)]));
+  points.forEach(([age, polarity, valence], index) => {
+    const lasted = Math.min(age - (points[index - 1]?.[0] ?? 0), 0.4);
+    const rise = polarity === "unreadable" ? 0 : (valence * (height - line)) / 2;
+    pen.fillStyle = tones[polarity] ?? tones.neutral;
+    pen.fillRect(width - age * perSecond, (height - line) / 2 - Math.max(rise, 0), lasted * perSecond + 1, Math.abs(rise) + line);
   });
+}
+
+function showAlarm(text, blind) {
+  setText(byId("alarm"), text);
+  byId("faces").dataset.empty = blind ? "Unknown: no results are coming in." : "Nobody in view.";
 }
 
 function showState(state) {
   const perception = Object.values(state.health).find((status) => status.values.processing_ms)?.values;
-  byId("summary").textContent = perception
-    ? `${perception.rate_hz} frames/s · recognition takes ${perception.processing_ms} ms`
-    : "Perception is not running.";
-  byId("faces").replaceChildren(...state.faces.map(faceCard));
-  byId("responses").replaceChildren(...state.responses.map(responseItem));
-  byId("health").replaceChildren(...Object.entries(state.health).map(healthItem));
-  drawTimeline(state);
+  const summary = perception && `${perception.rate_hz} frames/s · recognition takes ${perception.processing_ms} ms`;
+  setText(byId("summary"), summary || "Perception is not running.");
+  if (!state.live) showAlarm("Frozen: no results from perception. Health says why.", true);
+  else showAlarm(state.interacting ? "" : "Interaction is silent, so the robot does not respond.", false);
+  showList(byId("faces"), "face", state.faces, (face) => face.id, fillFace);
+  showList(byId("responses"), "response", state.responses, (response) => response.key, fillResponse);
+  showList(byId("health"), "status", Object.entries(state.health), ([node]) => node, fillHealth);
+  const fillRow = (...row) => fillTimeline(...row, state.timeline_seconds);
+  showList(byId("timeline"), "row", state.timeline, (row) => row.id, fillRow);
+  setText(byId("span"), `${state.timeline_seconds} s ago`);
 }
 
 function showPicture(picture) {
@@ -84,15 +102,17 @@ function showPicture(picture) {
 }
 
 function showDisconnected() {
-  showState({ faces: [], responses: [], health: {}, timeline: [], timeline_seconds: 30 });
-  byId("summary").textContent = "No connection to the robot. Trying again…";
+  for (const list of ["faces", "health", "timeline"]) byId(list).replaceChildren();
+  showPicture(null);
+  setText(byId("summary"), "No connection");
+  showAlarm("No connection to the robot. Trying again…", true);
 }
 
 // Asks for the next only when the last is shown, so a slow link sees fewer frames, not older ones.
-async function poll(path, pause, show, fail) {
+async function poll(path, pause, patience, show, fail) {
   for (;;) {
     try {
-      if (!document.hidden) await show(await fetch(path, { signal: AbortSignal.timeout(5000) }));
+      if (!document.hidden) await show(await fetch(path, { signal: AbortSignal.timeout(patience) }));
     } catch {
       fail();
     }
@@ -100,10 +120,6 @@ async function poll(path, pause, show, fail) {
   }
 }
 
-poll("state.json", 150, async (reply) => showState(await reply.json()), showDisconnected);
-poll(
-  "frame.jpg",
-  40,
-  async (reply) => showPicture(reply.status === 200 && (await createImageBitmap(await reply.blob()))),
-  () => showPicture(null),
-);
+const pictureOf = async (reply) => reply.status === 200 && createImageBitmap(await reply.blob());
+poll("state.json", 150, PATIENCE, async (reply) => showState(await reply.json()), showDisconnected);
+poll("frame.jpg", 40, 5000, async (reply) => showPicture(await pictureOf(reply)), () => showPicture(null));

@@ -1,0 +1,49 @@
+"""Where a head is and where it points, also from a publisher that leaves fields at zero."""
+
+import math
+
+from fer_ros.core.pose import roll_of, yaw_of
+from fer_ros.core.types import Face
+
+_USUAL_WIDTH = 0.15  # Of a face, in metres.
+_USUAL_VIEW = math.radians(60)  # Along the longer side of a camera's image.
+
+
+def width_of(face: Face) -> float:
+    """From ear to ear, which for a camera on its side is the box's height."""
+    return face.box.height if _is_on_its_side(face) else face.box.width
+
+
+def turn_of(face: Face) -> float:
+    """The larger of its yaw and its pitch, in degrees."""
+    if _has_pose(face):
+        return math.degrees(max(abs(face.yaw), abs(face.pitch)))
+    return abs(math.degrees(yaw_of(face.landmarks)))
+
+
+def may_be_facing(face: Face) -> bool:
+    return face.facing or not _has_pose(face)
+
+
+def target_of(
+    face: Face, distance: float | None, image_size: tuple[int, int]
+) -> tuple[float, float, float] | None:
+    """The face's position. What depth or calibration cannot tell, a usual face and lens do."""
+    if face.position:
+        return face.position
+    focal = max(image_size) / 2 / math.tan(_USUAL_VIEW / 2)
+    if not (focal or face.direction):
+        return None
+    (x, y), (width, height) = face.box.centre, image_size
+    right, down, forward = face.direction or (x - width / 2, y - height / 2, focal)
+    metres = distance or _USUAL_WIDTH * focal / max(width_of(face), 1) or 1.0
+    scale = metres / math.hypot(right, down, forward)
+    return scale * right, scale * down, scale * forward
+
+
+def _has_pose(face: Face) -> bool:
+    return bool(face.facing or face.yaw or face.pitch)
+
+
+def _is_on_its_side(face: Face) -> bool:
+    return abs(math.sin(roll_of(face.landmarks))) > math.sin(math.pi / 3)

@@ -1,0 +1,26 @@
+"""What the robot should do."""
+
+from dataclasses import dataclass
+
+from fer_ros.interaction.rules import Colour
+
+
+@dataclass(frozen=True)
+class Response:
+    """What the robot should do, for whom and why: the fields of `fer_ros/Response`."""
+
+    stamp: float
+    face_id: int
+    speech: str
+    gesture: str
+    light: Colour | None  # Red, green and blue, from 0 to 1.
+    rule: str
+    label: str
+    polarity: str
+    reason: str
+
+    def describe(self) -> str:
+        colour = ", ".join(f"{255 * part:.0f}" for part in self.light or ())
+        parts = {'says "{}"': self.speech, "gesture {}": self.gesture, "light rgb({})": colour}
+        actions = ", ".join(form.format(text) for form, text in parts.items() if text)
+        return f"response to face {self.face_id}: {actions}"

@@ -1,0 +1,112 @@
+"""How someone looks, roughly: the colours of hair, face and shoulders, and the head's outline.
+
+It tells a few people apart for some seconds, in the same clothes and light, and no more.
+"""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from fer_ros.core.preprocessing import cut_square
+from fer_ros.core.types import Floats, Pixels
+from fer_ros.perception.detectors.detection import Detection
+
+_SIZE = 32
+# A square's side, and how far its centre lies below the face's, in face sizes.
+_BUST, _HEAD = (2.4, 0.25), (1.3, -0.2)
+_HAIR, _FACE = np.s_[3:7, 12:20], np.s_[11:17, 12:20]
+_SHOULDERS = np.s_[24:29, [*range(4, 10), *range(22, 28)]]
+# From log blue, green and red to brightness and two hues.
+_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -1, 0]], np.float32)
+# By region and opponent. Brightness changes with every step, and clothes with every turn.
+_WEIGHTS = np.array([[0.15, 1, 1], [0, 1, 1], [0.05, 0.4, 0.4]], np.float32)
+_DIRECTIONS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(8) * math.pi / 4], "f4")
+_CELLS = 4
+
+_MOST_LOOKS = 12
+_OUTLINE_WEIGHT = 0.45
+_SENSOR_SPREAD, _MOST_ALLOWANCE = 0.03, 0.14
+_SAME_OUTLINE = 0.12  # Below this distance, a change of colour is more and more put down to light.
+
+
+class Look(NamedTuple):
+    """In one frame."""
+
+    colours: Floats
+    outline: Floats
+    allowance: float  # By how much the head's angle alone may have changed its outline.
+
+    @classmethod
+    def of(cls, bgr: Pixels, face: Detection, pose: Floats) -> "Look":
+        askew = min(max(math.hypot(*pose.tolist(), face.roll) - 0.2, 0), 0.5)  # Radians.
+        bust, head = _cut(bgr, face, *_BUST), _cut(bgr, face, *_HEAD)
+        return cls(_colours(bust), _outline(head), askew / 4)
+
+
+class Appearance:
+    """A few different looks of one person."""
+
+    def __init__(self, first: Look) -> None:
+        self._colours, self._outlines = first.colours[None], first.outline[None]
+        self._allowance = 0.0
+
+    def add(self, look: Look) -> None:
+        kept = np.arange(len(self._outlines))
+        if len(kept) == _MOST_LOOKS:
+            kept = np.delete(kept, _distances(self._outlines, look.outline).argmin())
+        self._colours = np.vstack([self._colours[kept], look.colours])
+        self._outlines = np.vstack([self._outlines[kept], look.outline])
+        # Someone whose outline has varied may come back with yet another one.
+        spread = np.median(_distances(self._outlines, self._outlines.mean(0)))
+        self._allowance = min(2 * max(float(spread) - _SENSOR_SPREAD, 0), _MOST_ALLOWANCE)
+
+    def unlikeness(self, look: Look) -> float:
+        """About 0.1 for the same person, and 0.3 for another."""
+        colours = float(_distances(self._colours, look.colours).min())
+        outline = float(_distances(self._outlines, look.outline).min())
+        doubt = colours * min(outline / _SAME_OUTLINE, 1)
+        return doubt + _OUTLINE_WEIGHT * max(outline - self._allowance - look.allowance, 0)
+
+
+def _distances(rows: Floats, row: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(rows - row, axis=1))
+
+
+def _cut(bgr: Pixels, face: Detection, side: float, drop: float) -> Pixels:
+    (x, y), size, roll = face.box.centre, math.sqrt(face.box.area), face.roll
+    centre = x - drop * size * math.sin(roll), y + drop * size * math.cos(roll)
+    return cut_square(bgr, centre, side * size, _SIZE, roll)
+
+
+def _colours(bust: Pixels) -> Floats:
+    """Three percentiles of each region, relative to the face, so that exposure drops out."""
+    relative = bust / np.float32(bust[_FACE].mean() + 1)
+    opponents = np.log(relative + 0.06) @ _OPPONENTS.T
+    regions = [np.sort(opponents[each].reshape(-1, 3), 0) for each in (_HAIR, _FACE, _SHOULDERS)]
+    levels = [each[[len(each) // 5, len(each) // 2, -len(each) // 5]] for each in regions]
+    return np.asarray((np.array(levels) * _WEIGHTS[:, None]).ravel(), np.float32)
+
+
+def _outline(head: Pixels) -> Floats:
+    """A unit vector of how strong the edges of eight directions are in 4×4 cells."""
+    grey = np.sqrt(cv2.cvtColor(head, cv2.COLOR_BGR2GRAY), dtype=np.float32)
+    smooth = cv2.GaussianBlur(grey, (0, 0), 0.7)
+    slopes = np.dstack([cv2.Sobel(smooth, cv2.CV_32F, *axis) for axis in ((1, 0), (0, 1))])
+    edges = np.maximum(slopes @ _DIRECTIONS.T, 0)
+    edges = edges * edges * edges / ((slopes * slopes).sum(2, keepdims=True) + 1e-6)
+    cells = (_POOLING @ edges.reshape(_SIZE * _SIZE, -1)).astype(np.float32)
+    strengths = cells.sum(1, keepdims=True)
+    outline = np.sqrt(cells / (strengths + 0.3 * strengths.mean() + 1e-6)).ravel()
+    return np.asarray(outline / (np.linalg.norm(outline) + 1e-6), np.float32)
+
+
+def _pooling() -> Floats:
+    """Cells that overlap a little, so that an edge does not jump from one to the next."""
+    side = _SIZE // _CELLS
+    shares = cv2.GaussianBlur(np.eye(_CELLS, dtype="f4").repeat(side, 1), (17, 1), side / 3)
+    return np.asarray(np.kron(shares, shares), np.float32)
+
+
+_POOLING = _pooling()

@@ -1,0 +1,49 @@
+"""The scenes of the visits benchmark, on a few of its people."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import pytest
+import visits
+from people import People
+from stage import Placed
+
+from fer_ros.testing import replay
+
+
+@dataclass(frozen=True)
+class Few(People):
+    def sitters(self):
+        return islice(super().sitters(), 12)
+
+    def webcams(self):
+        return super().webcams()[::3]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [visits.returning, visits.newcomers, visits.panning, visits.greeting, visits.desks],
+    ids=lambda part: part.__name__,
+)
+def test_a_scene(data, part):
+    for name, marks in part(Few(data)).items():
+        misses = marks.count(False)
+        assert misses <= (len(marks) // 6 if "back" in name else len(marks) // 20), name
+
+
+def test_faces_that_look_far_up_or_down_get_no_response(data):
+    (marks,) = visits.looking_away(People(data)).values()
+    assert all(marks)
+
+
+def test_the_resting_face_comes_back_with_its_person(data):
+    people = Few(data)
+    stage, read = visits.stage_of(people), {0: 0, 30: 0}
+    for cards in visits.cards(people):
+        shots = stage.hold(3, Placed(cards["neutral"])) + stage.hold(2)
+        for seconds in read:
+            run = replay(
+                stage.film(shots + stage.hold(1, Placed(cards["happy"]))), remember_for=seconds
+            )
+            read[seconds] += run.frames[-1].faces[0].label == "happy"
+    assert read[30] > read[0]

@@ -99,6 +99,7 @@ def test_cut_faces_no_faces_and_thirty_faces(graph):
         ) == pytest.approx(0, abs=1e-3)
     assert show(scene()).expressions == []
     crowd = np.tile(scene(("astronaut", 64, 64, 0.6), size=(128, 128)), (5, 6, 1))
+    graph.until(lambda: len(show(crowd).expressions) == 30)  # One may be a face that is back.
     for _ in range(2):
         result = show(crowd)
         assert len({each.face.id for each in result.expressions}) == 30

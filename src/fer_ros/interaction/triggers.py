@@ -9,6 +9,8 @@ from fer_ros.interaction.person import Person
 from fer_ros.interaction.rules import DISENGAGED, ENGAGED, Rule
 from fer_ros.interaction.settings import InteractionSettings
 
+_LAPSE_IN_SPEECH = 0.25
+
 
 @dataclass
 class _Record:
@@ -50,9 +52,11 @@ class Triggers:
             welcomes = (rule for rule in rules if rule.event == ENGAGED)
             usable = (rule for rule in welcomes if not self._rest(rule, now, settings))
             shown = [rule for rule in usable if self._fits(rule, settings)][:1] + shown
+        # Speech hides a part of an expression, so it is no sign that the expression is over.
+        lapse = elapsed * (_LAPSE_IN_SPEECH if face.speaking and readable else 1)
         for rule in rules:
             record, matching = self._records[rule.name], rule in shown and not person.obstacle
-            credit = record.credit + (elapsed if matching and record.matching else -elapsed)
+            credit = record.credit + (elapsed if matching and record.matching else -lapse)
             record.credit = min(max(credit, 0.0), dwell_of(rule, settings))
             record.matching = matching
             if record.answered and readable:

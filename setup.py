@@ -80,7 +80,7 @@ class BuildMessages(build_ext):
 setup(
     data_files=[
         (f"share/fer_ros/{folder}", files)
-        for folder, files in files_under(Path(), "config/*", "launch/*.xml", "msg/*", "srv/*")
+        for folder, files in files_under(Path(), "config/*", "launch/*.launch.*", "msg/*", "srv/*")
     ],
     # The empty extension makes setuptools run BuildMessages and tag the wheel for this platform.
     ext_modules=[Extension("fer_ros.messages", [])] if CAN_BUILD_MESSAGES else [],

@@ -1,9 +1,10 @@
-"""Time and memory over 50,000 frames in which 1,000 faces come and go, with the ROS4HRI bridge on.
+"""Time and memory over 30,000 frames in which 1,000 visitors come and go, with the bridge on.
 
 Each frame waits for the last one's results. Each visitor's `aligned` topic has a subscriber.
 """
 
 import os
+import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -20,10 +21,9 @@ from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.messages import nanoseconds
 from fer_ros.ros.conversions import to_image, to_time
-from fer_ros.sources.demo import portrait
 
-VISITS, FRAMES_PER_VISIT, FRAMES_IN_VIEW = 1000, 50, 25
-FPS = 10  # By the stamps, so that a face is forgotten before the next comes.
+VISITS, FRAMES_PER_VISIT, FRAMES_IN_VIEW = 1000, 30, 12
+FPS = 10  # By the stamps, so that a face has left before the next comes.
 NODES = ("perception", "interaction", "hri_bridge")
 
 
@@ -36,16 +36,18 @@ def main() -> None:
     probe = rclpy.create_node("probe", namespace=f"/soak_{os.getpid()}")
     publisher = probe.create_publisher(Image, topics.COLOUR_IMAGE, 1)
     latest: dict[type, int] = {}
-    for kind, topic in ((msg.Attention, topics.ATTENTION), (IdsList, "humans/faces/tracked")):
+    for kind, topic in ((msg.Attention, topics.ATTENTION), (IdsList, "/humans/faces/tracked")):
         probe.create_subscription(
             kind, topic, lambda each: latest.update({type(each): nanoseconds(each.header)}), 10
         )
     ids: set[str] = set()
     probe.create_subscription(
-        IdsList, "humans/faces/tracked", lambda each: ids.update(each.ids), 10
+        IdsList, "/humans/faces/tracked", lambda each: ids.update(each.ids), 10
     )
     crops: list[None] = []
-    cards = [cv2.resize(portrait(name), (150, 180)) for name in ("astronaut", "hopper")]
+    # Each comes again only when they are long forgotten.
+    photos = sorted(Path(sys.argv[1], "london/happy").iterdir())
+    cards = [cv2.resize(cv2.imread(str(photo)), (180, 180)) for photo in photos]
 
     def show(picture: np.ndarray, index: int) -> None:
         stamp = index * 10**9 // FPS
@@ -62,13 +64,13 @@ def main() -> None:
         print("frames  faces  crops  ms/frame  MB in " + ", ".join(NODES))
         started = time.monotonic()
         for visit in range(VISITS):
-            topic = f"humans/faces/face_{visit + 1}/aligned"
+            topic = f"/humans/faces/soak_{os.getpid()}_f{visit + 1}/aligned"
             subscription = probe.create_subscription(Image, topic, lambda _: crops.append(None), 1)
             for step in range(FRAMES_PER_VISIT):
                 picture = np.full((240, 320, 3), 110, np.uint8)
                 if step < FRAMES_IN_VIEW:
-                    left = visit * 37 % 120 + 2 * step
-                    picture[30:210, left : left + 150] = cards[visit % 2]
+                    left = visit * 37 % 110 + step
+                    picture[30:210, left : left + 180] = cards[visit % len(cards)]
                 show(picture, visit * FRAMES_PER_VISIT + step)
             probe.destroy_subscription(subscription)
             if (visit + 1) % 100 == 0:

@@ -22,8 +22,10 @@
     frame_id: "camera_color_optical_frame"
     # The parent of `frame_id` on `/tf_static`. Empty publishes no transform.
     base_frame_id: "camera_link"
-    # Start a file again at its end, instead of exiting.
+    # Start a file again at its end.
     loop: false
+    # Exit at a file's end. Otherwise the node stays, and is idle.
+    exit_at_end: true
     # A file's playing speed. 0 is as fast as possible. (0.0 to 100.0)
     rate: 1.0
     # Send a file's next frame only when the last one has its results.
@@ -81,7 +83,7 @@
     input_timeout: 3.0
     # Which form of the image topic to use. `auto` uses raw images if there are any.
     transport: "auto"
-    # Give faces a position when aligned depth is available.
+    # Give faces a position when depth is available.
     use_depth: true
 
 /**/interaction:
@@ -151,3 +153,5 @@
     input_timeout: 3.0
     # Which form of the image topic to use. `auto` uses raw images if there are any.
     transport: "auto"
+    # Seconds for which a hidden face stays in the list. (0.0 to 60.0)
+    hold: 1.5

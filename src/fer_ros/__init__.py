@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from fer_ros.core.depth import Depth
     from fer_ros.core.errors import InputError
     from fer_ros.core.labels import LABELS
-    from fer_ros.core.types import Box, Face, Intrinsics
+    from fer_ros.core.types import Box, DepthSensor, Face, Intrinsics
     from fer_ros.methods.loading import load_model
     from fer_ros.perception.pipeline import Pipeline, analyze_image
 
@@ -17,6 +17,7 @@ __all__ = [
     "LABELS",
     "Box",
     "Depth",
+    "DepthSensor",
     "Face",
     "InputError",
     "Intrinsics",
@@ -34,7 +35,7 @@ _MODULES = {
     "core.depth": ["Depth"],
     "core.errors": ["InputError"],
     "core.labels": ["LABELS"],
-    "core.types": ["Box", "Face", "Intrinsics"],
+    "core.types": ["Box", "DepthSensor", "Face", "Intrinsics"],
     "methods.loading": ["load_model"],
     "perception.pipeline": ["Pipeline", "analyze_image"],
 }

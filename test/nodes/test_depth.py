@@ -15,7 +15,6 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from fer_ros import Box, Depth, InputError, Intrinsics, msg
 from fer_ros.core import topics
-from fer_ros.core.types import Frame
 from fer_ros.ros.conversions import to_camera_info, to_depth_image
 
 LENS = Intrinsics(FOCAL_LENGTH, FOCAL_LENGTH, 319.5, 239.5, "plumb_bob", (0.0,) * 5)
@@ -71,7 +70,7 @@ def test_depth_that_is_missing_late_or_wrong_never_stops_the_results(graph):
     def with_depth(bgr, index):
         colour, header = image(bgr, index), image(bgr, index - lag).header
         header.frame_id = frame_id
-        infos.publish(to_camera_info(Frame(bgr, 0, LENS), colour.header))
+        infos.publish(to_camera_info(LENS, bgr, colour.header))
         if depth is not None:
             depths.publish(depth(header))
         return colour
@@ -91,8 +90,8 @@ def test_depth_that_is_missing_late_or_wrong_never_stops_the_results(graph):
     for values in (room(), (room() / 1000).astype("f4")[::2, ::2]):
         depth = lambda header, values=values: to_depth_image(values, header)  # noqa: E731
         settles_on(pytest.approx(PLACE, abs=0.02))
-        graph.until(lambda: show(smile(440)) and markers and len(markers[-1].markers) == 3)
-        wipe, head, caption = markers[-1].markers
+        graph.until(lambda: show(smile(440)) and markers and len(markers[-1].markers) == 4)
+        wipe, head, caption, _ = markers[-1].markers
         assert (wipe.action, caption.text) == (Marker.DELETEALL, "#1 happy")
         assert head.pose.position.z == pytest.approx(1.2, abs=0.02)
         lag = 90
@@ -162,7 +161,9 @@ def test_the_optical_frame_is_latched_on_tf_static(graph, recording, optional):
     graph.until(lambda: len(images) > 20)
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     messages = graph.collect(tf.TFMessage, "test_tf", latched)
-    (sent,) = graph.until(lambda: messages)[0].transforms
+    sent, depth = graph.until(lambda: messages)[0].transforms
+    assert depth.child_frame_id == "camera_depth_optical_frame"
+    assert depth.transform.translation.y == pytest.approx(0, abs=1e-6)
     assert (sent.header.frame_id, sent.child_frame_id) == ("camera_link", images[0].header.frame_id)
     turn = sent.transform.rotation
     right, down, forward = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).apply(np.eye(3))
@@ -210,7 +211,7 @@ def test_live_depth_may_be_compressed_and_late(graph):
 
     def with_depth(bgr, index):
         colour, header = image(bgr, index), image(bgr, index - 12).header
-        infos.publish(to_camera_info(Frame(bgr, 0, LENS), colour.header))
+        infos.publish(to_camera_info(LENS, bgr, colour.header))
         depths.publish(CompressedImage(header=header, format="16UC1; compressedDepth", data=data))
         return colour
 

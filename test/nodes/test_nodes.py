@@ -117,6 +117,7 @@ def test_with_no_camera_the_node_says_so_and_stays(graph, source, request):
         ("camera", "loop:=perhaps", "loop must be true or false"),
         ("camera", "loop", "bad ROS arguments"),
         ("perception", "model:=absent.fer", "cannot read model"),
+        ("perception", "model:=robot.urdf", "argument of a parent launch file"),
         ("perception", "positive_labels:=[glad]", "not 'glad'"),
         ("interaction", "rules:=absent.yaml", "cannot read absent.yaml"),
         ("interaction", "qos_overrides./expression/speech.publisher.reliability:=x", "speech"),
@@ -149,6 +150,24 @@ def test_a_run_plays_a_cut_file_as_far_as_it_goes_and_says_so(tmp_path):
     flags = "--lock-step", "--params-file", settings, "--record", tmp_path / latin
     assert "cut short" in incomplete("run", "--source", video, *flags).stderr
     assert 15 < len(read_bag(tmp_path / latin)["expression"]) <= 20
+
+
+def test_an_old_ros_is_named(monkeypatch):
+    monkeypatch.setenv("ROS_DISTRO", "humble")
+    assert "needs ROS 2 Jazzy or newer" in refusal(executable="perception_node")
+
+
+def test_nobody_leaves_because_a_node_exits(graph):
+    events = graph.collect(msg.ExpressionEvent, topics.EVENTS)
+    attention = graph.collect(msg.Attention, topics.ATTENTION)
+    nodes, show = (
+        [graph.start(name, input_timeout=0) for name in ("perception", "interaction")],
+        graph.camera(),
+    )
+    graph.until(lambda: show(smile()) and attention)
+    assert [node.interrupt() for node in nodes] == [0, 0]
+    graph.linger(0.5)
+    assert ("left" in [each.kind for each in events], attention[-1].face_id) == (False, 1)
 
 
 def test_a_run_that_never_started_leaves_no_bag(tmp_path):

@@ -4,6 +4,7 @@ import os
 import re
 import runpy
 import shutil
+import signal
 import subprocess
 from xml.etree import ElementTree
 
@@ -29,7 +30,8 @@ def variables(file):
     tree = ElementTree.parse(file)
     names = {each.get("name") for tag in ("arg", "let") for each in tree.iter(tag)}
     for include in tree.iter("include"):
-        names |= variables(*shared_paths(include.get("file")))
+        (included,) = shared_paths(include.get("file"))
+        names |= variables(included) if included.suffix == ".xml" else set()
     return names
 
 
@@ -47,6 +49,14 @@ def test_everything_that_a_launch_file_names_exists(file):
             assert parameter.get("name").split()[-1].rstrip(")") in known
         for remap in node.iter("remap"):
             assert remap.get("from") in vars(topics).values()
+
+
+@pytest.mark.parametrize("name", ["perception", "robot", "replay"])
+def test_a_launch_file_keeps_to_its_group_and_never_ends_its_parent(name):
+    root = ElementTree.parse(ROOT / f"launch/{name}.launch.xml").getroot()
+    assert [each.tag for each in root] == ["group"]
+    for node in root.iter("node"):
+        assert (node.get("on_exit"), bool(node.get("respawn"))) == (None, name != "replay")
 
 
 def test_config_and_reference_follow_the_declared_settings():
@@ -97,4 +107,76 @@ def test_replay_launch_records_every_frame_and_ends(graph, tmp_path):
     graph.until_exit(launch(graph, "replay.launch.xml", bag=bag, record=tmp_path / "out", rate=0))
     recorded = read_bag(tmp_path / "out")
     assert len(recorded["expression"]) == 105
-    assert [response.polarity for response in recorded["expression/response"]] == ["positive"]
+    assert [response.polarity for response in recorded["expression/response"]] == ["positive"] * 2
+
+
+@needs_ros2
+def test_replays_are_identical_and_nobody_leaves_at_the_end(graph, tmp_path):
+    bag, runs = write_bag(tmp_path / "bag", visit()[:40]), set()
+    for run in range(int(os.environ.get("FER_ROS_REPLAYS", 3))):
+        graph.until_exit(
+            launch(graph, "replay.launch.xml", bag=bag, record=tmp_path / str(run), rate=0)
+        )
+        recorded = read_bag(tmp_path / str(run))
+        assert [each.kind for each in recorded["expression/events"]] == ["appeared"]
+        assert len(recorded["expression/attention"]) == len(recorded["expression"]) == 40
+        runs.add(repr(sorted(recorded.items())))
+    assert len(runs) == 1
+
+
+@needs_ros2
+def test_a_replay_ends_when_a_node_fails(graph, tmp_path):
+    process = launch(graph, "replay.launch.xml", bag="demo", model="absent.fer")
+    graph.until(lambda: process.poll() is not None)
+    assert "cannot read model" in process.output
+
+
+def bring_up(graph, tmp_path, group, source):
+    """A robot's own launch file, whose motor driver prints its environment and its model."""
+    (tmp_path / "robot.launch.xml").write_text(f"""<launch>
+      <arg name="model" default="robot.urdf"/>
+      <group {group}>
+        <include file="$(find-pkg-share fer_ros)/launch/robot.launch.xml">
+          <arg name="source" value="{source}"/><arg name="namespace" value="{graph.namespace}"/>
+        </include>
+      </group>
+      <arg name="rules" default="traffic"/>
+      <executable name="motors" output="screen" shell="true"
+                  cmd="env; echo $(var model) $(var rules); exec sleep 600"/>
+    </launch>""")
+    ours = ("PROFILES_FILE", "MALLOC_")
+    clean = {
+        name: value for name, value in os.environ.items() if not any(each in name for each in ours)
+    }
+    line = ["ros2", "launch", tmp_path / "robot.launch.xml"]
+    process = graph.launch(line, env=clean, stdin=subprocess.DEVNULL)
+    graph.until(lambda: "robot.urdf traffic" in process.output)
+    assert not any(each in process.output for each in ours)
+    return process
+
+
+def pids(process, name):
+    return [
+        int(pid)
+        for pid in re.findall(rf"{name}-\d+\]: process started with pid \[(\d+)", process.output)
+    ]
+
+
+@needs_ros2
+def test_a_parent_outlives_a_killed_node_and_a_files_end(graph, tmp_path):
+    results = graph.collect(msg.ExpressionArray, topics.EXPRESSIONS)
+    process = bring_up(graph, tmp_path, 'forwarding="false"', "demo")
+    graph.until(lambda: results)
+    os.kill(*pids(process, "perception_node"), signal.SIGKILL)
+    graph.until(lambda: results[-1].stream_start != results[0].stream_start)
+    graph.until(lambda: "demo has ended" in process.output)
+    graph.linger(3)
+    assert [len(pids(process, name)) for name in ("perception_node", "camera_node")] == [2, 1]
+    os.kill(*pids(process, "motors"), 0)  # It raises if the process is gone.
+
+
+@needs_ros2
+def test_a_parents_model_argument_is_named_and_stops_no_motor(graph, tmp_path):
+    process = bring_up(graph, tmp_path, 'scoped="false"', "demo")
+    graph.until(lambda: process.output.count("argument of a parent launch file") == 2)
+    os.kill(*pids(process, "motors"), 0)

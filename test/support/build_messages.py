@@ -18,6 +18,13 @@ PACKAGES = {
             HEADER,
             *(f"float32 {name}" for name in ("xmin", "ymin", "xmax", "ymax", "c")),
         ],
+        "NormalizedPointOfInterest2D": ["float32 x", "float32 y", "float32 c"],
+        "FacialLandmarks": [
+            HEADER,
+            "NormalizedPointOfInterest2D[] landmarks",
+            "uint32 height",
+            "uint32 width",
+        ],
         "Expression": [
             HEADER,
             "string expression",

@@ -41,7 +41,8 @@ class SoftwareCamera:
     def send(self, index, bgr, millimetres):
         if millimetres is not None:
             self._send(self.depth, index, (millimetres / 1000 / DEPTH_UNIT).astype(np.uint16))
-        self._send(self.colour, index, np.ascontiguousarray(bgr[..., ::-1]))
+        if bgr is not None:
+            self._send(self.colour, index, np.ascontiguousarray(bgr[..., ::-1]))
 
     def _send(self, stream, index, pixels):
         sensor, profile = stream
@@ -56,13 +57,16 @@ class SoftwareCamera:
 
 
 def record(rs, path, frames, millimetres=None):
+    """`millimetres` is one depth image or a list. None in either list is a frame that stalls."""
     camera = SoftwareCamera(rs, millimetres is not None)
     recorder = rs.recorder(str(path), camera.device)
     for sensor, profile in camera.streams:
         sensor.open(profile)
         sensor.start(lambda _: None)
     for index, frame in enumerate(frames):
-        camera.send(index, frame, millimetres)
+        camera.send(
+            index, frame, millimetres[index] if isinstance(millimetres, list) else millimetres
+        )
         time.sleep(1 / 30)
     for sensor, _ in camera.streams:
         sensor.stop()

@@ -17,7 +17,6 @@ from sensor_msgs.msg import CameraInfo, Image
 from stage import LENS
 
 from fer_ros.core import topics
-from fer_ros.core.types import Frame
 from fer_ros.ros.conversions import to_camera_info, to_depth_image
 from fer_ros.view.page_state import PageState
 from fer_ros.view.server import Server
@@ -182,7 +181,7 @@ def test_the_page_explains_and_owns_up_on_a_phone(graph, browser, tmp_path):
 
     def with_depth(bgr, index):
         colour = image(bgr, index)
-        info.publish(to_camera_info(Frame(bgr, 0, LENS), colour.header))
+        info.publish(to_camera_info(LENS, bgr, colour.header))
         depth.publish(to_depth_image(metres, colour.header))
         return colour
 

@@ -1,12 +1,15 @@
 """The executables for `ros2 run` and the launch files, one node each."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 
 from fer_ros.cli.reporting import exit_status
+from fer_ros.core.errors import InputError
 from fer_ros.core.skipping import SkipLog
 
+_TOO_OLD = ("foxy", "galactic", "humble", "iron")
 # Imported on use, so that the camera's process does not load the networks' libraries.
 NODES = {
     "camera": "fer_ros.nodes.camera:CameraNode",
@@ -21,6 +24,8 @@ NODES = {
 
 def run(nodes: Mapping[str, Mapping[str, object]], ros: Sequence[str], network: bool) -> SkipLog:
     """Run the named nodes in this process, each with its parameters, under these ROS arguments."""
+    if (release := os.environ.get("ROS_DISTRO")) in _TOO_OLD:
+        raise InputError(f"this needs ROS 2 Jazzy or newer, and {release} is sourced")
     from fer_ros.ros.running import run_nodes
 
     return run_nodes({resolve_name(NODES[name]): nodes[name] for name in nodes}, ros, network)

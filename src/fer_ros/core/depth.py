@@ -1,14 +1,13 @@
-"""A face's position in metres, from a depth image aligned to the colour image."""
+"""A face's position in metres, from a depth image."""
 
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from fer_ros.core.errors import InputError
-from fer_ros.core.types import Box, DepthValues, Frame, Intrinsics
+from fer_ros.core.lenses import rays
+from fer_ros.core.types import Box, DepthSensor, DepthValues, Frame, Intrinsics, Matrix
 
 MAX_AGE = 0.25  # Seconds between a colour image and a depth image that still show the same.
 
@@ -16,18 +15,21 @@ _FURTHEST = 100.0  # Metres. A picture with nothing nearer is really in millimet
 _MIDDLE = 0.5  # The share of the box's sides that is sampled; its corners show the background.
 _SAMPLES_PER_SIDE = 24
 _LEAST_VALID_SHARE = 0.05
-_OPENCV_MODELS = {("plumb_bob", 4), ("plumb_bob", 5), ("rational_polynomial", 8)}
+_NEAREST = 0.2  # Metres.
+_PROJECTED_PER_SIDE = 12
+_CORNERS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
 
 
 @dataclass(frozen=True)
 class Depth:
-    """A depth image that is aligned to a colour frame.
+    """The depth image that goes with a colour frame.
 
     Args:
-        values: H×W uint16 millimetres or float32 metres, with 0 or NaN for unknown. It may be
-            larger or smaller than the frame, but must have the same proportions.
+        values: H×W uint16 millimetres or float32 metres, with 0 or NaN for unknown. If it is
+            aligned, it may be larger or smaller than the frame, but has the same proportions.
         intrinsics: The calibration of the colour frame.
         age: Seconds by which it is older than the frame, for depth that arrives late.
+        sensor: The depth camera's own calibration and place, if the image is not aligned.
 
     Raises:
         InputError: If the array has a type or shape that would be misread.
@@ -36,6 +38,7 @@ class Depth:
     values: DepthValues
     intrinsics: Intrinsics
     age: float = 0.0
+    sensor: DepthSensor | None = None
 
     def __post_init__(self) -> None:
         values, wanted = self.values, "depth must be H×W uint16 millimetres or float32 metres"
@@ -46,7 +49,7 @@ class Depth:
         if values.itemsize == 1:
             raise InputError(f"{wanted}; 8 bits cannot hold distances")
         if values.dtype.kind == "f":
-            known = _known_metres(values[::8, ::8])
+            known = (metres := _metres(values[::8, ::8]))[metres > 0]
             if len(known) and known.min() > _FURTHEST:
                 raise InputError(f"{wanted}, and these floats look like millimetres")
         if not isinstance(self.intrinsics, Intrinsics):
@@ -56,11 +59,11 @@ class Depth:
     def of(cls, frame: Frame) -> "Depth | None":
         if frame.depth is None or frame.intrinsics is None:
             return None
-        return cls(frame.depth, frame.intrinsics)
+        return cls(frame.depth, frame.intrinsics, sensor=frame.depth_sensor)
 
     def check_fits(self, width: int, height: int) -> None:
-        rows, columns = self.values.shape
-        check_proportions("the depth image", (columns, rows), (width, height))
+        if not self.sensor:
+            check_proportions("the depth image", self.values.shape[::-1], (width, height))
 
     def locate(
         self, box: Box, width: int, height: int, earlier: Box | None = None
@@ -69,26 +72,53 @@ class Depth:
 
         `earlier` is where the face was when this depth was taken, if that was somewhere else.
         """
-        z = self._distance(earlier or box, width, height)
-        if z is None:
+        if self.sensor:
+            metres, expected = self._projected(earlier or box, self.sensor)
+        else:
+            metres, expected = self._sampled(earlier or box, width, height), _SAMPLES_PER_SIDE**2
+        if len(metres) <= _LEAST_VALID_SHARE * expected:
             return None
-        x, y = _ray(box.centre, self.intrinsics)
-        return (x * z, y * z, z) if np.isfinite([x, y]).all() else None
+        # A sample, not the mean of the middle two, which could lie between face and wall.
+        z = float(np.sort(metres)[(len(metres) - 1) // 2])
+        x, y, _ = rays(box.centre, self.intrinsics)[0].tolist()
+        return (x * z, y * z, z) if math.isfinite(x + y) else None
 
-    def _distance(self, box: Box, width: int, height: int) -> float | None:
+    def _sampled(self, box: Box, width: int, height: int) -> Matrix:
         rows, columns = self.values.shape
         spread = np.linspace(-_MIDDLE / 2, _MIDDLE / 2, _SAMPLES_PER_SIDE)
         across = ((box.centre[0] + spread * box.width) * columns / width).astype(int)
         down = ((box.centre[1] + spread * box.height) * rows / height).astype(int)
-        samples = self.values[np.ix_(down.clip(0, rows - 1), across.clip(0, columns - 1))]
-        valid = _known_metres(samples)
-        if len(valid) < _LEAST_VALID_SHARE * samples.size:
-            return None
-        # A sample, not the mean of the middle two, which could lie between face and wall.
-        return float(np.sort(valid)[(len(valid) - 1) // 2])
+        metres = _metres(self.values[np.ix_(down.clip(0, rows - 1), across.clip(0, columns - 1))])
+        return np.asarray(metres[metres > 0])
+
+    @np.errstate(all="ignore")
+    def _projected(self, box: Box, sensor: DepthSensor) -> tuple[Matrix, float]:
+        """The depths that land in the box's middle, and how many would if none were unknown."""
+        reach = _MIDDLE / 2 * np.array([box.width, box.height])
+        corners = rays(box.centre + _CORNERS * reach, self.intrinsics)
+        turn, move = sensor.to_colour[:3, :3], sensor.to_colour[:3, 3]
+        # Whatever the face's distance, its pixels lie between those of the nearest and furthest.
+        ends = (np.concatenate([_NEAREST * corners, _FURTHEST * corners]) - move) @ turn
+        seen = ends @ sensor.intrinsics.matrix.T
+        if not (np.isfinite(seen).all() and (seen[:, 2] > 0).all()):
+            return np.empty(0), 0
+        seen = seen[:, :2] / seen[:, 2:]
+        sides = np.ptp(seen[4:], axis=0)
+        step = int(np.clip(sides.min() / _PROJECTED_PER_SIDE, 1, len(self.values)))
+        size = self.values.shape[::-1]
+        (left, top), (right, bottom) = np.clip([seen.min(0), seen.max(0) + 2], 0, size).astype(int)
+        metres = _metres(self.values[top:bottom:step, left:right:step])
+        down, across = np.nonzero(metres)
+        if not len(down):
+            return np.empty(0), 0
+        pixels = np.column_stack([left + step * across, top + step * down]) + 0.5
+        points = (rays(pixels, sensor.intrinsics) * metres[down, across, None]) @ turn.T + move
+        flat = points[:, :2] / points[:, 2:]
+        inside = ((flat >= corners[:, :2].min(0)) & (flat <= corners[:, :2].max(0))).all(1)
+        return points[inside & (points[:, 2] > 0), 2], float(sides.prod()) / step**2
 
 
-def check_proportions(what: str, size: tuple[float, float], colour: tuple[int, int]) -> None:
+def check_proportions(what: str, size: tuple[float, ...], colour: tuple[int, int]) -> None:
     """Another size can be scaled, but other proportions show another field of view."""
     if not size[0] or abs(size[1] * colour[0] / size[0] - colour[1]) > 0.02 * colour[1]:
         raise InputError(
@@ -96,27 +126,8 @@ def check_proportions(what: str, size: tuple[float, float], colour: tuple[int, i
         )
 
 
-def _known_metres(samples: DepthValues) -> NDArray[np.floating]:
+def _metres(samples: DepthValues) -> Matrix:
+    """With 0 for unknown."""
     if samples.dtype.kind == "u":
-        return samples[(samples > 0) & (samples < 65535)] / 1000  # 65535 is "too far".
-    return np.asarray(samples[np.isfinite(samples) & (samples > 0)])
-
-
-def direction_to(pixel: tuple[float, float], lens: Intrinsics) -> tuple[float, float, float] | None:
-    """The unit vector through a pixel: x right, y down, z forward."""
-    x, y = _ray(pixel, lens)
-    length = math.hypot(x, y, 1)
-    return (x / length, y / length, 1 / length) if math.isfinite(length) else None
-
-
-def _ray(pixel: tuple[float, float], lens: Intrinsics) -> tuple[float, float]:
-    point = np.array([[pixel]]) - 0.5  # Calibration puts a pixel's centre at a whole number.
-    model, distortion = (lens.distortion_model, len(lens.distortion)), np.array(lens.distortion)
-    if model == ("equidistant", 4):
-        ray = cv2.fisheye.undistortPoints(point, lens.matrix, distortion)
-    else:
-        ray = cv2.undistortPoints(
-            point, lens.matrix, distortion if model in _OPENCV_MODELS else np.zeros(4)
-        )
-    x, y = ray.ravel().tolist()
-    return x, y
+        return np.where(samples < 65535, samples / 1000, 0)  # 65535 is "too far".
+    return np.where(np.isfinite(samples) & (samples > 0), samples, 0).astype(float)

@@ -55,6 +55,30 @@ class CameraInfo(Stamped, Protocol):
     roi: RegionOfInterest
 
 
+class Vector(Protocol):
+    x: float
+    y: float
+    z: float
+
+
+class Quaternion(Vector, Protocol):
+    w: float
+
+
+class Transform(Protocol):
+    translation: Vector
+    rotation: Quaternion
+
+
+class TransformStamped(Stamped, Protocol):
+    child_frame_id: str
+    transform: Transform
+
+
+class Transforms(Protocol):
+    transforms: Sequence[TransformStamped]
+
+
 AnyImage = Image | CompressedImage
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from fer_ros.core.depth import MAX_AGE, Depth, check_proportions
 from fer_ros.core.depth_images import decode_depth
 from fer_ros.core.errors import InputError
 from fer_ros.core.messages import AnyImage, CameraInfo, Header, nanoseconds
-from fer_ros.core.types import NANOSECONDS, Intrinsics
+from fer_ros.core.transforms import StaticTransforms
+from fer_ros.core.types import NANOSECONDS, DepthSensor, Intrinsics
 
 MAX_DELAY = 2.0  # Seconds by which depth may arrive after its colour image.
 
@@ -38,12 +40,27 @@ class DepthPairing:
         self._depths: deque[tuple[int, _Arrival]] = deque(maxlen=_KEPT)
         self._infos: deque[tuple[int, CameraInfo]] = deque(maxlen=_KEPT)
         self._colour_ns: int | None = None
+        self._depth_infos: dict[str, tuple[CameraInfo, bool]] = {}  # By frame; and if rectified.
+        self.transforms = StaticTransforms()
 
     def add_depth(self, image: AnyImage) -> None:
         self._depths.append((nanoseconds(image.header), _Arrival(image, self._colour_ns)))
 
     def add_info(self, info: CameraInfo) -> None:
         self._infos.append((nanoseconds(info.header), info))
+
+    def add_depth_info(self, depth_topic: str, info: CameraInfo) -> None:
+        if len(self._depth_infos) >= _KEPT:
+            self._depth_infos.clear()
+        self._depth_infos[info.header.frame_id] = info, topics.is_rectified(depth_topic)
+
+    def can_register(self, header: Header) -> bool:
+        """Whether the calibration and the place of a depth sensor have come."""
+        with suppress(InputError):
+            for frame in self._depth_infos:
+                self.transforms.between(frame, header.frame_id)
+                return True
+        return False
 
     @property
     def has_info(self) -> bool:
@@ -65,12 +82,20 @@ class DepthPairing:
         """The depth for a colour image, or an `InputError` that says why there is none."""
         self._colour_ns = nanoseconds(header)
         image = self._take_depth(self._colour_ns)
-        if image.header.frame_id != header.frame_id and image.header.frame_id and header.frame_id:
-            raise InputError(f"not aligned: its frame is {image.header.frame_id}")
+        values, frame, sensor = decode_depth(image), image.header.frame_id, None
+        if frame and header.frame_id and frame != header.frame_id:
+            sensor = self._sensor(frame, header.frame_id, (values.shape[1], len(values)))
         age = (self._colour_ns - nanoseconds(image.header)) / NANOSECONDS
-        depth = Depth(decode_depth(image), self.intrinsics(header, size), max(age, 0.0))
+        depth = Depth(values, self.intrinsics(header, size), max(age, 0.0), sensor)
         depth.check_fits(*size)
         return depth
+
+    def _sensor(self, frame: str, colour_frame: str, size: tuple[int, int]) -> DepthSensor:
+        if frame not in self._depth_infos:
+            raise InputError(f"not aligned, and no camera_info describes its frame {frame}")
+        info, rectified = self._depth_infos[frame]
+        to_colour = self.transforms.between(frame, colour_frame)
+        return DepthSensor(_intrinsics(info, size, rectified), to_colour, frame)
 
     def _take_depth(self, stamp_ns: int) -> AnyImage:
         found = nearest(self._depths, stamp_ns, MAX_DELAY)

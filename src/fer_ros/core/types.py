@@ -13,6 +13,8 @@ Floats = NDArray[np.float32]
 Numbers = NDArray[np.integer | np.floating]  # What OpenCV returns, as far as its types tell.
 DepthValues = NDArray[np.uint16] | Floats  # H×W millimetres, or H×W metres.
 
+Matrix = NDArray[np.float64]
+
 NANOSECONDS = 1_000_000_000
 
 
@@ -55,12 +57,24 @@ class Intrinsics:
     distortion: tuple[float, ...]
 
     @property
-    def matrix(self) -> NDArray[np.float64]:
+    def matrix(self) -> Matrix:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], np.float64)
 
     def scaled(self, across: float, down: float) -> "Intrinsics":
         cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
         return replace(self, fx=self.fx * across, fy=self.fy * down, cx=cx, cy=cy)
+
+
+@dataclass(frozen=True, eq=False)
+class DepthSensor:
+    """The camera of a depth image that is not aligned to the colour image.
+
+    `to_colour` is the 4×4 matrix that takes a point, in metres, from its frame to the colour one.
+    """
+
+    intrinsics: Intrinsics
+    to_colour: Matrix
+    frame_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,12 +84,14 @@ class Frame:
     bgr: Pixels
     stamp_ns: int  # Whole nanoseconds, since a float cannot hold a bag's stamps exactly.
     intrinsics: Intrinsics | None = None
-    depth: DepthValues | None = None  # Aligned to bgr.
+    depth: DepthValues | None = None  # Aligned to bgr, unless it has a sensor of its own.
     # Metres forward, left and up in the camera's body. None where the source does not know.
     lens_offset: tuple[float, float, float] | None = None
     frame_id: str = ""
     file: str = ""  # Set for a still, which has a file to itself.
     number: int | None = None  # Set in a bag: its place among the topic's messages, from 0.
+    depth_sensor: DepthSensor | None = None
+    aligned_depth: DepthValues | None = None  # Beside unaligned depth, if the source was asked.
 
     @property
     def stamp(self) -> float:

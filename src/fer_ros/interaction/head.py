@@ -41,6 +41,15 @@ def target_of(
     return scale * right, scale * down, scale * forward
 
 
+def between_the_eyes(face: Face, image_size: tuple[int, int]) -> tuple[float, float, float] | None:
+    if not (middle := target_of(face, None, image_size)):
+        return None
+    eyes = (complex(*face.landmarks[0]) + complex(*face.landmarks[1])) / 2
+    metres_per_pixel = (face.real_width or _USUAL_WIDTH) / max(width_of(face), 1)
+    offset = (eyes - complex(*face.box.centre)) * metres_per_pixel if eyes else 0j
+    return middle[0] + offset.real, middle[1] + offset.imag, middle[2]
+
+
 def _has_pose(face: Face) -> bool:
     return bool(face.facing or face.yaw or face.pitch)
 

@@ -19,13 +19,15 @@ from fer_ros.ros.playback.listeners import POLL_PERIOD, ResultListeners
 from fer_ros.ros.playback.pacing import Pacer
 from fer_ros.ros.settings import CameraSettings
 from fer_ros.sources.opening import open_source
-from fer_ros.sources.protocol import DeviceUnavailableError, Source
+from fer_ros.sources.protocol import DeviceUnavailableError, Mode, Source
 
 # All in seconds.
 _RETRY_PERIOD = 1.0
 _COMPLAINT_PERIOD = 5.0
 _SETTLING = 0.3  # For subscribers that are not ours to connect, or to take their last messages.
 _RESULT_TIMEOUT = 2.0
+
+_SLOW = 0.7  # Of the rate that a camera promised.
 
 
 class CameraNode(ManagedNode[CameraSettings]):
@@ -66,9 +68,13 @@ class CameraNode(ManagedNode[CameraSettings]):
     def stop(self) -> None:
         self._stopping.set()
         self._reader.join()
+        self._output.advertise_offset(False)
         if self._lock_step:
             self.destroy_publisher(self._lock_step)
         self._lock_step = None
+
+    def summary(self) -> str:
+        return f"publishing {self._source_name} on {self._output.topic}"
 
     def diagnose(self) -> Health:
         health = self._frames.health(
@@ -76,10 +82,17 @@ class CameraNode(ManagedNode[CameraSettings]):
             source=self._source_name,
             unreadable=len(self.skipped),
             outages=self._outages,
+            mode=self._source.mode or "-",
             tf_static="ok" if self._output.has_tf else "tf2_msgs is not installed",
         )
+        if self._has_ended:
+            return health.warning("the file has ended")
         if self._trouble:
             return (health.error if self._source.live else health.warning)(self._trouble)
+        if shortfall := self._shortfall():
+            health = health.warning(shortfall)
+        elif (mode := self._source.mode) and self._frames.is_slower_than(_SLOW * mode.fps):
+            health = health.warning(f"far below {mode.fps:g} frames/s; is the light dim?")
         return health.unless_silent(self._frames, self._output.topic)
 
     def _start_reading(self) -> None:
@@ -89,7 +102,10 @@ class CameraNode(ManagedNode[CameraSettings]):
                 self._output.advertise_clock()
             if self.settings.lock_step:
                 self._lock_step = self.create_publisher(Empty, topics.LOCK_STEP, 1)
+        self._output.advertise_offset(self._source.has_depth_sensor)
+        self._source.also_align = self._output.wants_aligned_depth
         self._trouble = ""
+        self._has_ended = False
         self._stopping.clear()
         self._reader = Thread(target=self._read, args=[self._source], name="camera", daemon=True)
         self._reader.start()
@@ -110,16 +126,32 @@ class CameraNode(ManagedNode[CameraSettings]):
                     for frame in frames:
                         if self._stopping.is_set():
                             return
-                        if self._trouble:
-                            self.get_logger().info(f"{self._source_name} is streaming")
-                        self._publish(frame, self.get_clock().now().nanoseconds)
+                        if self._trouble or not self._frames.total:
+                            self._announce(camera)
+                        # ROS's clock may be a simulator's, so only the age carries over.
+                        age_ns = time.time_ns() - frame.stamp_ns
+                        self._publish(frame, max(self.get_clock().now().nanoseconds - age_ns, 0))
             except DeviceUnavailableError as error:
                 self._outages += not self._trouble
                 self._complain(f"{error}; trying again")
                 self._stopping.wait(_RETRY_PERIOD)
 
+    def _announce(self, camera: Source) -> None:
+        if shortfall := self._shortfall():
+            self.get_logger().warning(shortfall)
+        else:
+            self.get_logger().info(f"{self._source_name} is streaming {camera.mode or ''}".strip())
+
+    def _shortfall(self) -> str:
+        mode, settings = self._source.mode, self.settings
+        asked = Mode(settings.width, settings.height, settings.fps)
+        if mode and mode.falls_short_of(asked):
+            return f"{self._source_name} gives {mode}, not {asked}"
+        return ""
+
     def _play(self, file: Source, listeners: ResultListeners) -> None:
         self._wait_for(listeners)
+        file.also_align = self._output.wants_aligned_depth
         pacer = Pacer(self.settings.rate, file.fps, self._stopping)
         while True:
             self.skipped = SkipLog()
@@ -132,7 +164,10 @@ class CameraNode(ManagedNode[CameraSettings]):
             if not self.settings.loop:
                 break
         listeners.wait_for_results(_RESULT_TIMEOUT)
-        self.finished = not self._stopping.wait(_SETTLING)
+        self._has_ended = True
+        self.finished = not self._stopping.wait(_SETTLING) and self.settings.exit_at_end
+        if not self.settings.exit_at_end:
+            self.report(f"{self._source_name} has ended")
 
     def _wait_for(self, listeners: ResultListeners) -> None:
         """A file plays once, so its first frames must not go out before anyone can hear them."""
@@ -163,6 +198,7 @@ class CameraNode(ManagedNode[CameraSettings]):
         started = time.perf_counter()
         self._output.publish(frame, stamp_ns)
         self._frames.count(latency=time.perf_counter() - started)
+        self._source.also_align = self._output.wants_aligned_depth
         self._trouble = ""
 
     def _skip(self, item: str, reason: str) -> None:

@@ -1,100 +1,102 @@
-"""The ROS4HRI bridge: our results under the topics of REP-155."""
+"""The ROS4HRI bridge: our results under the topics and frames of REP-155."""
 
+import time
 from collections import deque
 
-from hri_msgs.msg import Expression, IdsList, NormalizedRegionOfInterest2D
-from rclpy.publisher import Publisher
-from sensor_msgs.msg import Image
+from hri_msgs.msg import IdsList
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
 from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.clock import StreamClock, nearest
 from fer_ros.core.image_stream import Decoded
 from fer_ros.core.messages import nanoseconds
-from fer_ros.core.pose import roll_of
-from fer_ros.core.preprocessing import cut_square
 from fer_ros.core.types import Face, Pixels
 from fer_ros.ros import conversions
-from fer_ros.ros.health import Health, MessageInfo, Meter
+from fer_ros.ros.health import SILENCE, Health, MessageInfo, Meter
+from fer_ros.ros.hri_faces import ROOT, HriFace
 from fer_ros.ros.image_input import ColourSubscription
-from fer_ros.ros.lifecycle import RESULT_DEPTH, ManagedNode
-from fer_ros.ros.settings import ImageInputSettings
+from fer_ros.ros.lifecycle import ManagedNode
+from fer_ros.ros.senders import OneSender
+from fer_ros.ros.settings import HriSettings
 from fer_ros.ros.watchdog import watch_input
 
-_ROOT = "humans/faces"
-_CROP_SIZE = 128
 _MAX_FACES = 256
-_LINGER = 2.0  # Seconds for which a hidden face's topics stay, so that subscribers stay connected.
-_PER_FACE = {
-    "roi": NormalizedRegionOfInterest2D,
-    "expression": Expression,
-    "cropped": Image,
-    "aligned": Image,
-}
 
 
-def face_name(face_id: int) -> str:
-    return f"face_{face_id}"  # It is part of topic names, which cannot start with a digit.
-
-
-class HriBridgeNode(ManagedNode[ImageInputSettings]):
-    default_name, settings_type = "hri_bridge", ImageInputSettings
+class HriBridgeNode(ManagedNode[HriSettings]):
+    default_name, settings_type = "hri_bridge", HriSettings
 
     def advertise(self) -> None:
-        self._tracked = self.publisher(IdsList, f"{_ROOT}/tracked")
+        self._tracked = self.publisher(IdsList, f"{ROOT}/tracked")
+        self._own_list = self.publisher(IdsList, topics.HRI_LISTS)
+        self._transforms = self.publisher(TFMessage, "/tf", 100)
 
     def start(self) -> None:
-        self._frames = Meter()
-        self._face_topics: dict[int, dict[str, Publisher]] = {}
-        self._seen_at: dict[int, float] = {}
-        self._stream_clock = StreamClock()
+        # A name is part of topic names, which cannot start with a digit.
+        self._prefix = "_".join([*filter(None, self.get_namespace().split("/")), "f"])
+        self._frames, self._sender, self._stream_clock = Meter(), OneSender(self), StreamClock()
+        self._input = self.resolve_topic_name(topics.EXPRESSIONS)
+        self._faces: dict[int, HriFace] = {}
+        self._other_lists: dict[str, tuple[float, list[str]]] = {}  # By prefix, with its arrival.
         # An image and its results may come in either order, so the first waits for the second.
         self._images: deque[tuple[int, Pixels]] = deque(maxlen=8)
         self._uncropped: tuple[Header, list[Face]] | None = None
         self._last_header = Header()
         self.take_input(ColourSubscription(self, self._on_picture, wanted=self._cropping))
+        self.subscribe(IdsList, topics.HRI_LISTS, self._on_list)
         self.subscribe(msg.ExpressionArray, topics.EXPRESSIONS, self._on_expressions)
         watch_input(self, self._frames, self._let_everyone_leave)
 
     def stop(self) -> None:
         self._let_everyone_leave()
 
+    def summary(self) -> str:
+        return f"publishing faces as {ROOT}/{self._prefix}1 and so on"
+
     def diagnose(self) -> Health:
-        health = self._frames.health("frames", faces=len(self._face_topics))
-        return health.unless_silent(self._frames, self.resolve_topic_name(topics.EXPRESSIONS))
+        health = self._frames.health("frames", faces=len(self._faces))
+        return self._sender.diagnose(self._input, health).unless_silent(self._frames, self._input)
 
     def _on_expressions(self, results: msg.ExpressionArray, info: MessageInfo) -> None:
-        header = self._last_header = results.header
+        header = results.header
+        if not self._sender.admits(self._input, header, info, results.stream_start):
+            return
         now, restarted = self._stream_clock.tick(conversions.seconds(header))
-        self._close([key for key, at in self._seen_at.items() if restarted or now - at > _LINGER])
-        faces = []
-        for face in map(conversions.from_expression, results.expressions):
-            if face.is_finite and self._open(face.id):
-                self._seen_at[face.id] = now
-                self._publish_face(face, results)
-                faces.append(face)
-        self._tracked.publish(IdsList(header=header, ids=[face_name(face.id) for face in faces]))
+        if restarted or self._sender.changed:
+            self._let_everyone_leave()
+        self._last_header = header
+        faces = [conversions.from_expression(each) for each in results.expressions]
+        faces = [face for face in faces if face.is_finite and self._open(face.id)]
+        for face in faces:
+            self._faces[face.id].seen_at = now
+            self._faces[face.id].publish(face, header, (results.image_width, results.image_height))
+        for face_id, held in list(self._faces.items()):
+            if now - held.seen_at > self.settings.hold:
+                self._faces.pop(face_id).close()
+        if links := [link for each in self._faces.values() for link in each.transforms(header)]:
+            self._transforms.publish(TFMessage(transforms=links))
+        self._publish_lists()
         self._uncropped = header, faces
         self._publish_crops()
         self._frames.count(info)
 
+    def _on_list(self, other: IdsList) -> None:
+        if other.header.frame_id != self._prefix:
+            self._other_lists[other.header.frame_id] = time.monotonic(), other.ids
+
+    def _publish_lists(self) -> None:
+        """Clients destroy any face that a list lacks, so it has those of every camera's bridge."""
+        own, since = [face.name for face in self._faces.values()], time.monotonic() - SILENCE
+        lists = {prefix: each for prefix, each in self._other_lists.items() if each[0] > since}
+        others, self._other_lists = [name for _, ids in lists.values() for name in ids], lists
+        self._own_list.publish(IdsList(header=Header(frame_id=self._prefix), ids=own))
+        self._tracked.publish(IdsList(header=self._last_header, ids=own + others))
+
     def _on_picture(self, picture: Decoded, info: MessageInfo) -> None:
         self._images.append((nanoseconds(picture.header), picture.bgr))
         self._publish_crops()
-
-    def _publish_face(self, face: Face, results: msg.ExpressionArray) -> None:
-        header, publishers = results.header, self._face_topics[face.id]
-        width, height = max(results.image_width, 1), max(results.image_height, 1)
-        box = face.box.within(width, height)
-        left, top = box.x / width, box.y / height
-        right, bottom = (box.x + box.width) / width, (box.y + box.height) / height
-        roi = NormalizedRegionOfInterest2D(xmin=left, ymin=top, xmax=right, ymax=bottom)
-        roi.header, roi.c = header, face.detection_score
-        publishers["roi"].publish(roi)
-        reading = Expression(header=header, expression=face.label)
-        reading.valence, reading.confidence = face.valence, face.confidence
-        publishers["expression"].publish(reading)
 
     def _publish_crops(self) -> None:
         if not self._uncropped:
@@ -102,46 +104,22 @@ class HriBridgeNode(ManagedNode[ImageInputSettings]):
         header, faces = self._uncropped
         if (bgr := nearest(self._images, nanoseconds(header), within=0)) is not None:
             self._uncropped = None
-            self._crop(bgr, faces, header)
-
-    def _crop(self, bgr: Pixels, faces: list[Face], header: Header) -> None:
-        for face in faces:
-            side = max(face.box.width, face.box.height)
-            for name, roll in (("cropped", 0.0), ("aligned", roll_of(face.landmarks))):
-                publisher = self._face_topics[face.id][name]
-                if publisher.get_subscription_count():
-                    crop = cut_square(bgr, face.box.centre, side, _CROP_SIZE, roll)
-                    publisher.publish(conversions.to_raw(crop, "bgr8", header))
+            for face in faces:
+                self._faces[face.id].publish_crops(bgr, face, header)
 
     def _cropping(self) -> bool:
-        wanted = any(
-            publishers[name].get_subscription_count()
-            for publishers in self._face_topics.values()
-            for name in ("cropped", "aligned")
-        )
-        if not wanted:
+        if not (wanted := any(face.wants_crops for face in self._faces.values())):
             self._images.clear()
         return wanted
 
     def _open(self, face_id: int) -> bool:
-        if face_id not in self._face_topics and len(self._face_topics) < _MAX_FACES:
-            # Plain publishers: ours would leave QoS parameters behind for every face.
-            self._face_topics[face_id] = {
-                name: self.create_publisher(
-                    kind, f"{_ROOT}/{face_name(face_id)}/{name}", RESULT_DEPTH
-                )
-                for name, kind in _PER_FACE.items()
-            }
-        return face_id in self._face_topics
-
-    def _close(self, face_ids: list[int]) -> None:
-        for face_id in face_ids:
-            del self._seen_at[face_id]
-            for publisher in self._face_topics.pop(face_id).values():
-                self.destroy_publisher(publisher)
+        if face_id not in self._faces and len(self._faces) < _MAX_FACES:
+            self._faces[face_id] = HriFace(self, f"{self._prefix}{face_id}")
+        return face_id in self._faces
 
     def _let_everyone_leave(self) -> None:
         self._uncropped = None
-        if self._face_topics:
-            self._tracked.publish(IdsList(header=self._last_header))
-            self._close(list(self._face_topics))
+        if self._faces:
+            while self._faces:
+                self._faces.popitem()[1].close()
+            self._publish_lists()

@@ -51,7 +51,7 @@ class InteractionNode(ManagedNode[InteractionNodeSettings]):
 
     def stop(self) -> None:
         # The visits go on, so that nobody is greeted again when the node is activated.
-        if self._policy.statuses():
+        if self._policy.statuses() and not self.exiting:
             self._attention.publish(msg.Attention(header=self._last.header))
 
     def summary(self) -> str:

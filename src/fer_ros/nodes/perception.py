@@ -39,6 +39,7 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
 
     def load(self, settings: PerceptionSettings) -> None:
         if not self.configured:
+            _check_not_a_robot_model(settings.model)
             self._pipeline = Pipeline(**settings.values_of(PipelineSettings))
         elif self.changing & {"model", "threads", "provider"}:
             # Also at the same path, where the model may have been retrained.
@@ -79,7 +80,8 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         watch_input(self, self._processed, self._let_everyone_leave)
 
     def stop(self) -> None:
-        self._let_everyone_leave()
+        if not self.exiting:
+            self._let_everyone_leave()
         self._pipeline.reset()
 
     def summary(self) -> str:
@@ -160,3 +162,11 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
             response.success = True
             response.expressions = list(map(conversions.to_expression, self._pipeline.analyze(bgr)))
         return response
+
+
+def _check_not_a_robot_model(model: str) -> None:
+    if model.lower().endswith((".urdf", ".xacro", ".sdf", ".xml")):
+        raise InputError(
+            f"model {model} describes a robot, not faces. It is probably the `model` argument of a "
+            'parent launch file; include ours in <group forwarding="false">'
+        )

@@ -8,9 +8,14 @@ import cv2
 from fer_ros.core.labels import NEGATIVE, NEUTRAL, POSITIVE
 from fer_ros.core.types import Face, Pixels
 
-POLARITY_COLOURS = {POSITIVE: (110, 220, 70), NEGATIVE: (90, 110, 255), NEUTRAL: (235, 225, 215)}
+_COLOURS = {POSITIVE: (110, 220, 70), NEGATIVE: (90, 110, 255), NEUTRAL: (235, 225, 215)}
 _UNREADABLE = (150, 150, 150)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def colour_of(face: Face) -> tuple[int, int, int]:
+    """Blue, green and red."""
+    return _UNREADABLE if face.unreadable else _COLOURS[face.polarity]
 
 
 def annotate(bgr: Pixels, faces: Sequence[Face]) -> Pixels:
@@ -19,7 +24,7 @@ def annotate(bgr: Pixels, faces: Sequence[Face]) -> Pixels:
     zoom = max(len(bgr) / 480, 0.8)
     line, margin = round(zoom), round(4 * zoom)
     for face in faces:
-        colour = _UNREADABLE if face.unreadable else POLARITY_COLOURS[face.polarity]
+        colour = colour_of(face)
         x, y, width, height = (round(side) for side in face.box)
         cv2.rectangle(canvas, (x, y), (x + width, y + height), colour, 2 * line)
         for across, down in face.landmarks:

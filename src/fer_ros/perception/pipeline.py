@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from fer_ros.core.clock import StreamClock
-from fer_ros.core.depth import Depth, direction_to
+from fer_ros.core.depth import Depth
 from fer_ros.core.images import check_bgr
 from fer_ros.core.labels import LABELS, POLARITIES
+from fer_ros.core.lenses import direction_to
 from fer_ros.core.types import Event, Face, Intrinsics, Pixels
 from fer_ros.methods.loading import load_model
 from fer_ros.methods.model import Model
@@ -78,7 +79,7 @@ class Pipeline:
         Args:
             bgr: An H×W×3 uint8 array, in OpenCV's colour order.
             stamp: The frame's time in seconds. A jump back starts a new stream.
-            depth: Aligned depth, which gives the faces a position and a direction.
+            depth: A depth image, which gives the faces a position and a direction.
             intrinsics: The calibration, which gives them a direction when there is no depth.
 
         Raises:

@@ -11,7 +11,16 @@ from std_msgs.msg import ColorRGBA, Header
 
 from fer_ros import msg
 from fer_ros.core.messages import nanoseconds
-from fer_ros.core.types import NANOSECONDS, Box, DepthValues, Event, Face, Frame, Numbers, Pixels
+from fer_ros.core.types import (
+    NANOSECONDS,
+    Box,
+    DepthValues,
+    Event,
+    Face,
+    Intrinsics,
+    Numbers,
+    Pixels,
+)
 from fer_ros.interaction.policy import Policy
 from fer_ros.interaction.response import Response
 
@@ -67,10 +76,10 @@ def to_jpeg(bgr: Pixels, header: Header) -> CompressedImage:
     return CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=_data(data))
 
 
-def to_camera_info(frame: Frame, header: Header) -> CameraInfo:
+def to_camera_info(lens: Intrinsics | None, image: Numbers, header: Header) -> CameraInfo:
     """With no calibration the matrices stay zero, which is how ROS says so."""
-    info = CameraInfo(header=header, height=frame.bgr.shape[0], width=frame.bgr.shape[1])
-    if lens := frame.intrinsics:
+    info = CameraInfo(header=header, height=image.shape[0], width=image.shape[1])
+    if lens:
         info.k, info.r = lens.matrix.ravel(), np.eye(3).ravel()
         info.p = np.hstack([lens.matrix, np.zeros((3, 1))]).ravel()
         info.distortion_model, info.d = lens.distortion_model, list(lens.distortion)

@@ -2,7 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from importlib.util import find_spec
 
+from geometry_msgs.msg import TransformStamped
+from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
@@ -11,20 +15,49 @@ from fer_ros.core.depth import Depth
 from fer_ros.core.errors import InputError
 from fer_ros.core.pairing import DepthPairing
 from fer_ros.core.types import Intrinsics
-from fer_ros.ros.image_input import DepthSubscription, camera_info_topic
+from fer_ros.ros.image_input import DepthSubscription, camera_info_topic, unless_remapped
 from fer_ros.ros.lifecycle import ManagedNode
 from fer_ros.ros.settings import PerceptionSettings
+from fer_ros.ros.subscriptions import LatchedSubscription
+
+_TF_QUEUE = 100  # One message from each of a robot's publishers.
+
+
+def unaligned_depth_topic(node: Node) -> str:
+    colour = node.resolve_topic_name(topics.COLOUR_IMAGE)
+    return unless_remapped(node, topics.UNALIGNED_DEPTH, topics.unaligned_depth_beside(colour))
 
 
 class DepthInput:
+    """Takes aligned depth from a driver that makes it anyway, and otherwise the sensor's own."""
+
     def __init__(self, node: ManagedNode[PerceptionSettings], wanted: Callable[[], bool]) -> None:
         self.status = "no colour image yet"
-        self._wanted = wanted
+        self._node, self._wanted = node, wanted
+        self._aligned = node.resolve_topic_name(topics.DEPTH_IMAGE)
+        unaligned = node.resolve_topic_name(unaligned_depth_topic(node))
+        self._offset = topics.offset_beside(unaligned)
         pairing = self._pairing = DepthPairing(node.resolve_topic_name(topics.COLOUR_IMAGE))
-        node.subscribe(CameraInfo, camera_info_topic(node), pairing.add_info, 1)
-        node.take_input(
-            DepthSubscription(node, Image, topics.DEPTH_IMAGE, pairing.add_depth, 1, wanted)
-        )
+
+        colour_info = node.resolve_topic_name(camera_info_topic(node))
+        node.subscribe(CameraInfo, colour_info, pairing.add_info, 1)
+        node.subscribe(TransformStamped, self._offset, lambda one: pairing.transforms.add([one]), 1)
+        if find_spec("tf2_msgs"):  # Every ROS has it, but the ROS wheels do not.
+            from tf2_msgs.msg import TFMessage
+
+            def add(message: TFMessage) -> None:
+                pairing.transforms.add(message.transforms)
+
+            node.take_input(LatchedSubscription(node, TFMessage, topics.TF_STATIC, add, _TF_QUEUE))
+        inputs = {self._aligned: self._wants_aligned, unaligned: self._wants_unaligned}
+        if self._aligned == unaligned:
+            inputs = {unaligned: wanted}
+        for topic, is_wanted in inputs.items():
+            # A user's own depth topic may be unaligned too.
+            if (info := topics.info_beside(topic)) != colour_info:
+                add_info = partial(pairing.add_depth_info, topic)
+                node.subscribe(CameraInfo, info, lambda each, add=add_info: add(each), 1, is_wanted)
+            node.take_input(DepthSubscription(node, Image, topic, pairing.add_depth, 1, is_wanted))
 
     def intrinsics(self, header: Header, width: int, height: int) -> Intrinsics | None:
         with suppress(InputError):
@@ -42,3 +75,12 @@ class DepthInput:
             return None
         self.status = "ok"
         return depth
+
+    def _wants_aligned(self) -> bool:
+        # Our camera node publishes the offset, and would align whole images for a subscriber.
+        return self._wanted() and not self._node.count_publishers(self._offset)
+
+    def _wants_unaligned(self) -> bool:
+        forms = self._aligned, self._aligned + topics.COMPRESSED_DEPTH_SUFFIX
+        has_aligned = self._wants_aligned() and any(map(self._node.count_publishers, forms))
+        return self._wanted() and not has_aligned

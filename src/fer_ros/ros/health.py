@@ -21,6 +21,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.total = self.skipped = 0
+        self._numbered = True
         self._last_at = self._started_at = time.monotonic()
         self._last_number: int | None = None
         self._recent: deque[tuple[float, float]] = deque(maxlen=1000)  # When, and the latency.
@@ -33,6 +34,7 @@ class Meter:
             latency = (time.time_ns() - info["source_timestamp"]) / NANOSECONDS
             # Not every middleware numbers its messages, and a new publisher starts again.
             number = info.get("publication_sequence_number")
+            self._numbered = bool(number)
             if number and self._last_number:
                 self.skipped += max(number - self._last_number - 1, 0)
             self._last_number = number
@@ -47,6 +49,10 @@ class Meter:
         """Whether nothing has come for this long. 0 is never."""
         return 0 < seconds < time.monotonic() - self._last_at
 
+    def is_slower_than(self, rate: float) -> bool:
+        """Over the last two seconds, once as many messages as should fit in them have come."""
+        return len(self._window()) < rate * _WINDOW <= self.total
+
     @property
     def latency_ms(self) -> str:
         latencies = [latency for _, latency in self._window()]
@@ -56,7 +62,7 @@ class Meter:
         span = min(time.monotonic() - self._started_at, _WINDOW)
         rate = f"{len(self._window()) / max(span, 1e-3):.1f}"
         values = {"rate_hz": rate, "latency_ms": self.latency_ms, unit: self.total}
-        return Health({**values, "skipped": self.skipped, **more})
+        return Health({**values, "skipped": self.skipped if self._numbered else "unknown", **more})
 
     def _window(self) -> list[tuple[float, float]]:
         since = time.monotonic() - _WINDOW

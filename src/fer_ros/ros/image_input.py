@@ -98,7 +98,10 @@ def _offered(node: Node, topic: str) -> set[type | None]:
 
 def camera_info_topic(node: Node) -> str:
     """Beside the image topic, wherever that is remapped, unless it is remapped itself."""
-    name = topics.COLOUR_INFO
-    if node.resolve_topic_name(name) != node.resolve_topic_name(name, only_expand=True):
-        return name
-    return topics.info_beside(node.resolve_topic_name(topics.COLOUR_IMAGE))
+    beside = topics.info_beside(node.resolve_topic_name(topics.COLOUR_IMAGE))
+    return unless_remapped(node, topics.COLOUR_INFO, beside)
+
+
+def unless_remapped(node: Node, name: str, default: str) -> str:
+    remapped = node.resolve_topic_name(name) != node.resolve_topic_name(name, only_expand=True)
+    return name if remapped else default

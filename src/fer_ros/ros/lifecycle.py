@@ -49,6 +49,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         options["automatically_declare_parameters_from_overrides"] = True
         super().__init__(self.default_name, **options)
         self.finished = self.reporting = False
+        self.exiting = False  # What it published then would race the other nodes' exits.
         self.failure: Exception | None = None
         self.skipped = SkipLog()  # What the file that it has finished had to skip.
         self.given = set(self.get_parameters_by_prefix(""))  # From files and arguments.
@@ -186,6 +187,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         return self.on_cleanup(state)
 
     def destroy_node(self) -> None:
+        self.exiting = True
         self.on_shutdown(LifecycleState("shuttingdown", 0))
         super().destroy_node()
 

@@ -23,7 +23,10 @@ class CameraSettings(NodeSettings, SourceSettings):
     base_frame_id: str = setting(
         "camera_link", "The parent of `frame_id` on `/tf_static`. Empty publishes no transform."
     )
-    loop: bool = setting(False, "Start a file again at its end, instead of exiting.")
+    loop: bool = setting(False, "Start a file again at its end.")
+    exit_at_end: bool = setting(
+        True, "Exit at a file's end. Otherwise the node stays, and is idle."
+    )
     rate: float = setting(1.0, "A file's playing speed. 0 is as fast as possible.", (0.0, 100.0))
     lock_step: bool = setting(
         False, "Send a file's next frame only when the last one has its results."
@@ -54,12 +57,17 @@ class ImageInputSettings(WatchdogSettings):
 
 @dataclass(frozen=True)
 class PerceptionSettings(ImageInputSettings, PipelineSettings):
-    use_depth: bool = setting(True, "Give faces a position when aligned depth is available.")
+    use_depth: bool = setting(True, "Give faces a position when depth is available.")
 
 
 @dataclass(frozen=True)
 class InteractionNodeSettings(WatchdogSettings, InteractionSettings):
     pass
+
+
+@dataclass(frozen=True)
+class HriSettings(ImageInputSettings):
+    hold: float = setting(1.5, "Seconds for which a hidden face stays in the list.", (0.0, 60.0))
 
 
 @dataclass(frozen=True)
@@ -85,5 +93,5 @@ NODE_SETTINGS: dict[str, type[NodeSettings]] = {
     "interaction": InteractionNodeSettings,
     "recorder": RecorderSettings,
     "view": ViewSettings,
-    "hri_bridge": ImageInputSettings,
+    "hri_bridge": HriSettings,
 }

@@ -95,3 +95,10 @@ class StateSubscription(MatchingSubscription):
         if {each.durability for each in offers} == {DurabilityPolicy.TRANSIENT_LOCAL}:
             policies["durability"] = DurabilityPolicy.TRANSIENT_LOCAL
         return policies
+
+
+class LatchedSubscription(MatchingSubscription):
+    """For a topic that is latched by convention, whoever else publishes on it."""
+
+    def _policies(self, offers: list[QoSProfile]) -> dict[str, object]:
+        return {"durability": DurabilityPolicy.TRANSIENT_LOCAL}

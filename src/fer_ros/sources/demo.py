@@ -1,6 +1,5 @@
 """A rendered scene: a public-domain portrait visits, steps out, returns with another, and goes."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import cast
 
@@ -11,14 +10,11 @@ from fer_ros.core.errors import InputError
 from fer_ros.core.photos import read_photo
 from fer_ros.core.skipping import Skip, refuse
 from fer_ros.core.types import NANOSECONDS, Frame, Pixels
-from fer_ros.sources.protocol import Frames
+from fer_ros.sources.protocol import Frames, Source
 
 _WIDTH, _HEIGHT = 640, 480
 _SECONDS = 13
-_PORTRAITS = {
-    "astronaut": ("skimage", "data/astronaut.png", np.s_[0:300, 100:350]),
-    "hopper": ("matplotlib", "mpl-data/sample_data/grace_hopper.jpg", np.s_[0:540, 35:485]),
-}
+_HEAD_AND_SHOULDERS = {"astronaut": np.s_[0:300, 100:350], "hopper": np.s_[0:540, 35:485]}
 # Key frames of each card: the seconds, and at those its centre's x and its height.
 _PATHS = {
     "astronaut": (
@@ -36,17 +32,22 @@ _PATHS = {
 
 def portrait(name: str) -> Pixels:
     """NASA's photo of Eileen Collins ("astronaut") or the US Navy's of Grace Hopper ("hopper")."""
-    package, file, head_and_shoulders = _PORTRAITS[name]
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise InputError("the demo's portraits come with scikit-image and matplotlib; install both")
-    picture = read_photo(Path(spec.origin).parent / file)
-    return cast(
-        Pixels, cv2.resize(picture[head_and_shoulders], (250, 300), interpolation=cv2.INTER_AREA)
-    )
+    try:
+        import matplotlib
+        import skimage
+    except ImportError as error:
+        raise InputError(
+            f"the demo's portraits need scikit-image and matplotlib: {error}"
+        ) from error
+    files = {
+        "astronaut": Path(skimage.__file__).parent / "data/astronaut.png",
+        "hopper": Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg"),
+    }
+    picture = read_photo(files[name])[_HEAD_AND_SHOULDERS[name]]
+    return cast(Pixels, cv2.resize(picture, (250, 300), interpolation=cv2.INTER_AREA))
 
 
-class DemoScene:
+class DemoScene(Source):
     live = False
     fps = 30.0
     length: int | None = round(_SECONDS * fps)

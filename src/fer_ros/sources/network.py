@@ -9,7 +9,7 @@ from fer_ros.core.skipping import Skip, refuse
 from fer_ros.core.text import without_secrets
 from fer_ros.core.types import Frame
 from fer_ros.sources import ffmpeg
-from fer_ros.sources.protocol import DeviceUnavailableError, Frames
+from fer_ros.sources.protocol import DeviceUnavailableError, Frames, Source
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
 _TIMEOUTS = (5.0, 3.0)  # Seconds for connecting, and without data.
@@ -22,7 +22,7 @@ _OPTIONS = {
 }
 
 
-class NetworkCamera:
+class NetworkCamera(Source):
     live = True
     length: int | None = None
 

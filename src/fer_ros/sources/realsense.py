@@ -3,17 +3,21 @@
 import math
 import os
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from fer_ros.core.depth import MAX_AGE
 from fer_ros.core.errors import InputError
 from fer_ros.core.images import RawImage, decode_raw
 from fer_ros.core.skipping import Skip, refuse
-from fer_ros.core.types import Frame, Intrinsics
-from fer_ros.sources.protocol import DeviceUnavailableError, Frames
+from fer_ros.core.transforms import rigid
+from fer_ros.core.types import DepthSensor, DepthValues, Frame, Intrinsics
+from fer_ros.sources.capture_clock import CaptureClock
+from fer_ros.sources.protocol import DeviceUnavailableError, Frames, Mode, Source
 from fer_ros.sources.settings import SourceSettings
 
 try:
@@ -23,11 +27,12 @@ except ImportError as error:
         f"a RealSense needs pyrealsense2 (pip) and libusb-1.0-0 (apt): {error}"
     ) from error
 
-_STALL_MS = 2500
+# In seconds: how long a camera may take for its first colour frame, and for each later one.
+_START, _STALL = 2.5, 1.0
 _POLL_MS = 200
 
 
-class RealSenseCamera:
+class RealSenseCamera(Source):
     live = True
     length: int | None = None
 
@@ -35,21 +40,29 @@ class RealSenseCamera:
         self._settings = settings
         self._context = context
         self.fps: float = settings.fps
+        self.has_depth_sensor = settings.depth
 
     def frames(self, skip: Skip = refuse) -> Frames:
+        # A pipeline's own waiting would try for 15 s to get an unplugged camera back.
+        queue, framer, clock = rs.frame_queue(1), _Framer(), CaptureClock()
         try:
-            pipeline, align = self._start(), rs.align(rs.stream.color)
+            pipeline = self._start(queue)
             try:
-                while (waited := pipeline.try_wait_for_frames(_STALL_MS))[0]:
-                    if waited[1].get_color_frame():
-                        yield _frame(waited[1], align, time.time_ns())
+                deadline = time.monotonic() + _START
+                while time.monotonic() < deadline:
+                    arrived, frames = queue.try_wait_for_frame(_POLL_MS)
+                    if arrived and (frame := framer.take(frames.as_frameset(), self.also_align)):
+                        stamp_ns = clock.system_time(frame.stamp_ns, time.time_ns())
+                        yield replace(frame, stamp_ns=stamp_ns)
+                        deadline = time.monotonic() + _STALL + 1 / self.fps
             finally:
-                pipeline.stop()
+                with suppress(RuntimeError):  # The camera may be gone.
+                    pipeline.stop()
         except RuntimeError as error:
             raise DeviceUnavailableError(f"the RealSense failed: {error}") from error
-        raise DeviceUnavailableError("the RealSense stopped sending frames")
+        raise DeviceUnavailableError("the RealSense stopped sending frames, or was unplugged")
 
-    def _start(self) -> rs.pipeline:
+    def _start(self, queue: rs.frame_queue) -> rs.pipeline:
         settings = self._settings
         context = self._context or rs.context()
         # With no device, pipeline.start() would block for 15 s.
@@ -62,7 +75,8 @@ class RealSenseCamera:
         if settings.depth and (size := _depth_size(device, settings.fps)):
             config.enable_stream(rs.stream.depth, *size, rs.format.z16, settings.fps)
         pipeline = rs.pipeline(context)
-        pipeline.start(config)
+        pipeline.start(config, queue)
+        self.mode = Mode(*mode)
         return pipeline
 
     def _choose(self, devices: list[rs.device]) -> rs.device:
@@ -78,7 +92,7 @@ class RealSenseCamera:
         return by_serial[serial]
 
 
-class RealSenseRecording:
+class RealSenseRecording(Source):
     live = False
     length: int | None = None
 
@@ -87,22 +101,21 @@ class RealSenseRecording:
         self._depth = depth
         pipeline, profile = self._start()
         self.fps: float = profile.get_stream(rs.stream.color).fps()
+        self.has_depth_sensor = len(profile.get_streams()) > 1
         pipeline.stop()
 
     def frames(self, skip: Skip = refuse) -> Frames:
         pipeline, profile = self._start()
         playback = profile.get_device().as_playback()
-        align, last_number = rs.align(rs.stream.color), None
+        framer = _Framer()
         try:
             while True:
                 arrived, frameset = pipeline.try_wait_for_frames(_POLL_MS)
                 if not arrived:
                     if playback.current_status() == rs.playback_status.stopped:
                         return
-                # Playback repeats a colour frame when another stream moves on.
-                elif (colour := frameset.get_color_frame()) and colour.frame_number != last_number:
-                    last_number = colour.frame_number
-                    yield _frame(frameset, align, round(colour.timestamp * 1000) * 1000)
+                elif frame := framer.take(frameset, self.also_align):
+                    yield frame
         except (RuntimeError, InputError) as error:
             raise InputError(f"cannot play {self._path}: {error}") from error
         finally:
@@ -138,7 +151,7 @@ def _modes(
 
 
 def _depth_size(device: rs.device, fps: int) -> tuple[int, int] | None:
-    """A small one: aligning costs by the depth pixel, and a face needs few."""
+    """A small one: sending costs by the pixel, and a face needs few."""
     sizes = [mode[:2] for mode in _modes(device, rs.stream.depth, rs.format.z16) if mode[2] == fps]
     return min(sizes, key=lambda size: math.dist(size, (640, 360)), default=None)
 
@@ -157,29 +170,56 @@ def _check_mode(device: rs.device, mode: tuple[int, int, int]) -> None:
         )
 
 
-def _frame(frameset: rs.composite_frame, align: rs.align, stamp_ns: int) -> Frame:
-    colour = frameset.get_color_frame()
-    lens = colour.profile.as_video_stream_profile().intrinsics
+class _Framer:
+    """When one stream moves on, a pipeline fills the frameset up with the other's last frame."""
+
+    def __init__(self) -> None:
+        self._align = rs.align(rs.stream.color)
+        self._colour_number = self._depth_number = -1
+        self._depth_since = 0.0
+
+    def take(self, frameset: rs.composite_frame, also_align: bool) -> Frame | None:
+        """None unless the colour is new. The stamp is the device's."""
+        colour = frameset.get_color_frame() if frameset else None
+        if not colour or colour.frame_number == self._colour_number:
+            return None
+        self._colour_number = colour.frame_number
+        # A copy, because librealsense reuses a small pool of buffers.
+        data = np.asanyarray(colour.get_data()).tobytes()
+        encoding = colour.profile.format().name
+        image = RawImage(colour.height, colour.width, encoding, 0, colour.stride_in_bytes, data)
+        stamp_ns = round(colour.timestamp * 1000) * 1000
+        frame = Frame(decode_raw(image), stamp_ns, _intrinsics(colour), lens_offset=(0, 0, 0))
+        if not (depth := frameset.get_depth_frame()):
+            return frame
+        offset = depth.profile.get_extrinsics_to(colour.profile)
+        to_colour = rigid(np.reshape(offset.rotation, (3, 3)).T, offset.translation)
+        # The body's origin is the depth sensor, as in realsense2_camera.
+        right, down, forward = colour.profile.get_extrinsics_to(depth.profile).translation
+        sensor = DepthSensor(_intrinsics(depth), to_colour)
+        frame = replace(frame, lens_offset=(forward, -right, -down), depth_sensor=sensor)
+        if depth.frame_number != self._depth_number:
+            self._depth_number, self._depth_since = depth.frame_number, frame.stamp
+        if frame.stamp - self._depth_since > MAX_AGE:
+            return frame
+        if also_align:
+            aligned = _millimetres(self._align.process(frameset).get_depth_frame(), depth)
+            frame = replace(frame, aligned_depth=aligned)
+        return replace(frame, depth=_millimetres(depth, depth))
+
+
+def _millimetres(image: rs.depth_frame, original: rs.depth_frame) -> DepthValues:
+    values, unit = np.asanyarray(image.get_data()), original.get_units() * 1000
+    scaled = (
+        values.copy()
+        if math.isclose(unit, 1, rel_tol=1e-4)
+        else cv2.multiply(values, np.array([unit]))
+    )
+    return np.asarray(scaled, np.uint16)
+
+
+def _intrinsics(frame: rs.video_frame) -> Intrinsics:
+    lens = frame.profile.as_video_stream_profile().intrinsics
     fisheye = lens.model == rs.distortion.kannala_brandt4
-    intrinsics = Intrinsics(
-        lens.fx,
-        lens.fy,
-        lens.ppx,
-        lens.ppy,
-        "equidistant" if fisheye else "plumb_bob",
-        tuple(lens.coeffs[: 4 if fisheye else 5]),
-    )
-    # A copy, because librealsense reuses a small pool of buffers.
-    data = np.asanyarray(colour.get_data()).tobytes()
-    encoding = colour.profile.format().name
-    image = RawImage(colour.height, colour.width, encoding, 0, colour.stride_in_bytes, data)
-    frame = Frame(decode_raw(image), stamp_ns, intrinsics, lens_offset=(0, 0, 0))
-    if not (depth := frameset.get_depth_frame()):
-        return frame
-    aligned = np.asanyarray(align.process(frameset).get_depth_frame().get_data())
-    millimetres = cv2.multiply(aligned, np.array([depth.get_units() * 1000], np.float64))
-    # The body's origin is the depth sensor, as in realsense2_camera.
-    right, down, forward = colour.profile.get_extrinsics_to(depth.profile).translation
-    return replace(
-        frame, depth=np.asarray(millimetres, np.uint16), lens_offset=(forward, -right, -down)
-    )
+    model, count = ("equidistant", 4) if fisheye else ("plumb_bob", 5)
+    return Intrinsics(lens.fx, lens.fy, lens.ppx, lens.ppy, model, tuple(lens.coeffs[:count]))

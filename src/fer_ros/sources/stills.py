@@ -7,12 +7,12 @@ from fer_ros.core.errors import InputError
 from fer_ros.core.listing import files_under
 from fer_ros.core.skipping import Skip, refuse
 from fer_ros.core.types import NANOSECONDS, Frame
-from fer_ros.sources.protocol import Frames
+from fer_ros.sources.protocol import Frames, Source
 
 _WITH_PREVIEWS = ("MPO", "HEIF", "PSD")  # Their other pictures are thumbnails, masks or layers.
 
 
-class Stills:
+class Stills(Source):
     live = False
 
     def __init__(self, path: Path, fps: float) -> None:

@@ -15,7 +15,7 @@ from fer_ros.core.errors import InputError
 from fer_ros.core.skipping import Skip, refuse
 from fer_ros.core.types import NANOSECONDS, Frame
 from fer_ros.sources import ffmpeg
-from fer_ros.sources.protocol import Frames
+from fer_ros.sources.protocol import Frames, Source
 
 # A playlist must not make FFmpeg open other files or the network.
 _OPTIONS = {**ffmpeg.DECODER_OPTIONS, "protocol_whitelist": "none"}
@@ -24,7 +24,7 @@ _READ_ON_OPENING_NS = 5 * NANOSECONDS
 _REORDERING_NS = NANOSECONDS  # The gap that a fault leaves shows among the frames this soon.
 
 
-class Video:
+class Video(Source):
     live = False
 
     def __init__(self, path: Path) -> None:

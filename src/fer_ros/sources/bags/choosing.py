@@ -9,12 +9,15 @@ from fer_ros.sources.bags.storage import Topic
 
 _IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+_TF = "tf2_msgs/msg/TFMessage"
 
 
 class CameraTopics(NamedTuple):
     colour: str
-    info: str  # Empty where the bag has none, and so is `depth`.
-    depth: str
+    info: str  # Empty where the bag has none, and so are the others.
+    depth: str = ""
+    depth_info: str = ""  # This and the next are set only for depth that is not aligned.
+    transforms: str = ""
 
 
 def choose_topics(counts: Mapping[Topic, int], asked: str, with_depth: bool) -> CameraTopics:
@@ -30,13 +33,25 @@ def choose_topics(counts: Mapping[Topic, int], asked: str, with_depth: bool) -> 
         raise InputError(f"has no image topic; its topics are: {listed or 'none'}")
     colour = _colour_topic(images, asked)
     info = topics.info_beside(colour)
-    camera = colour.removesuffix(topics.COMPRESSED_SUFFIX).rsplit("/", 2)[0]
-    depths = (
-        f"{camera}/aligned_depth_to_color/image_raw{suffix}"
-        for suffix in ("", topics.COMPRESSED_DEPTH_SUFFIX)
+    chosen = CameraTopics(colour, info if types.get(info) == _CAMERA_INFO else "")
+    others = set(images) - {colour} if with_depth else set()
+    if depth := _form_of(f"{topics.camera_of(colour)}/aligned_depth_to_color/image_raw", others):
+        return chosen._replace(depth=depth)
+    depth = _form_of(topics.unaligned_depth_beside(colour), others)
+    depth_info = topics.info_beside(depth)
+    if (
+        depth
+        and chosen.info
+        and (types.get(depth_info), types.get(topics.TF_STATIC)) == (_CAMERA_INFO, _TF)
+    ):
+        return chosen._replace(depth=depth, depth_info=depth_info, transforms=topics.TF_STATIC)
+    return chosen
+
+
+def _form_of(depth: str, images: set[str]) -> str:
+    return next(
+        (name for name in (depth, depth + topics.COMPRESSED_DEPTH_SUFFIX) if name in images), ""
     )
-    depth = next((name for name in depths if with_depth and name in images and name != colour), "")
-    return CameraTopics(colour, info if types.get(info) == _CAMERA_INFO else "", depth)
 
 
 def _colour_topic(images: list[str], asked: str) -> str:

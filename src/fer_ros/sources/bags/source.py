@@ -9,19 +9,19 @@ from typing import cast
 from fer_ros.core.depth import MAX_AGE
 from fer_ros.core.errors import InputError
 from fer_ros.core.image_stream import Decoded, ImageStream
-from fer_ros.core.messages import AnyImage, CameraInfo, Header, Stamped, nanoseconds
+from fer_ros.core.messages import AnyImage, CameraInfo, Header, Stamped, Transforms, nanoseconds
 from fer_ros.core.pairing import MAX_DELAY, DepthPairing, NoDepthError
 from fer_ros.core.skipping import Skip, refuse
 from fer_ros.core.types import NANOSECONDS, Frame
 from fer_ros.sources.bags.choosing import CameraTopics, choose_topics
 from fer_ros.sources.bags.reading import BagReader, parse_standard
 from fer_ros.sources.bags.storage import Record
-from fer_ros.sources.protocol import Frames
+from fer_ros.sources.protocol import Frames, Source
 
 _MOST_WAITING = 128  # Colour images. It bounds the memory at any frame rate.
 
 
-class Bag:
+class Bag(Source):
     live = False
 
     def __init__(self, path: Path, reader: BagReader, topic: str = "", depth: bool = True) -> None:
@@ -30,6 +30,7 @@ class Bag:
             self._topics = choose_topics(reader.counts, topic, depth)
         except InputError as error:
             raise InputError(f"bag {path} {error}") from error
+        self.has_depth_sensor = bool(self._topics.depth_info)
         count = sum(n for each, n in reader.counts.items() if each.name == self._topics.colour)
         self.length: int | None = count
         seconds = reader.span_ns / NANOSECONDS
@@ -74,6 +75,10 @@ class _Playback:
                 waiting.append((number, record.received_ns, cast(AnyImage, message)))
             elif record.topic.name == self._topics.depth:
                 self._pairing.add_depth(cast(AnyImage, message))
+            elif record.topic.name == self._topics.transforms:
+                self._pairing.transforms.add(cast(Transforms, message).transforms)
+            elif record.topic.name == self._topics.depth_info:
+                self._pairing.add_depth_info(self._topics.depth, cast(CameraInfo, message))
             else:
                 self._pairing.add_info(cast(CameraInfo, message))
             # The newest always waits, since its own calibration may be the next message.
@@ -88,25 +93,35 @@ class _Playback:
 
     def _is_complete(self, header: Header) -> bool:
         has_depth = not self._topics.depth or self._pairing.has_depth_until(header)
-        return has_depth and (not self._topics.info or self._pairing.has_info)
+        placed = not self._topics.depth_info or self._pairing.can_register(header)
+        return has_depth and placed and (not self._topics.info or self._pairing.has_info)
 
     def _complete(self, picture: Decoded) -> Frame:
         number, header, bgr = picture
         size = bgr.shape[1], bgr.shape[0]
-        lens = depth = None
+        lens = depth = sensor = None
         with suppress(InputError):  # It matters only with depth, which then reports it.
             lens = self._pairing.intrinsics(header, size)
         if self._topics.depth:
             try:
                 paired = self._pairing.depth(header, size)
                 depth = paired.values if paired.age <= MAX_AGE else None
+                sensor = paired.sensor
                 self._depth_is_near |= depth is not None
             except NoDepthError:
                 pass
             except InputError as error:
                 self._depth_is_near = True
                 self._skip(f"the depth of {self._name(number, header)}", str(error))
-        return Frame(bgr, nanoseconds(header), lens, depth, frame_id=header.frame_id, number=number)
+        return Frame(
+            bgr,
+            nanoseconds(header),
+            lens,
+            depth,
+            frame_id=header.frame_id,
+            number=number,
+            depth_sensor=sensor,
+        )
 
     def _reject(self, number: int, header: Header, reason: str) -> None:
         self._skip(self._name(number, header), reason)
@@ -115,9 +130,10 @@ class _Playback:
         return f"{self._path} frame {number} at {_seconds(nanoseconds(header))}"
 
 
-def _parsed(record: Record) -> Stamped:
+def _parsed(record: Record) -> object:
     message = cast(Stamped, parse_standard(record))
-    if not nanoseconds(message.header):  # Some drivers never set their stamps.
+    # Some drivers never set their stamps.
+    if hasattr(message, "header") and not nanoseconds(message.header):
         stamp = message.header.stamp
         stamp.sec, stamp.nanosec = divmod(record.received_ns, NANOSECONDS)
     return message

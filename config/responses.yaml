@@ -1,4 +1,4 @@
-# What the robot does during a visit. docs/nodes.md describes every key.
+# What the robot does during a visit. docs/visits.md describes every key.
 rules:
   - name: greeting
     event: engaged

@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 
 import fer_ros
-from fer_ros.core.types import Box, Pixels
+from fer_ros.core.types import Pixels
 
-OURS, PEER = "fer_ros", "libfacedetection"
+OURS = "fer_ros"
 _PEER_THRESHOLD = 75  # Percent, as in ROS4HRI's detector.
 
 
@@ -49,25 +49,10 @@ def libfacedetection() -> Contender:
     return Contender(faces, prepare)
 
 
-def haar_on_every_frame() -> Contender:
-    """With the cascade and the settings of the `fer` package, and our model."""
-    cascade = cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_frontalface_default.xml")
-    model = fer_ros.load_model()
-
-    def faces(bgr: Pixels, _: float) -> int:
-        grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
-        boxes = cascade.detectMultiScale(grey, 1.1, minNeighbors=5, minSize=(50, 50))
-        crops = [model.preprocessing.crop(bgr, Box(*map(float, box))) for box in boxes]
-        return len(model.predict(np.stack(crops))) if crops else 0
-
-    return Contender(faces)
-
-
 CONTENDERS: dict[str, Callable[[], Contender]] = {
     OURS: ours,
     "MTCNN on every frame": mtcnn_on_every_frame,
-    PEER: libfacedetection,
-    "Haar on every frame": haar_on_every_frame,
+    "libfacedetection": libfacedetection,
 }
 if yunet := os.environ.get("FER_ROS_YUNET"):
     CONTENDERS["fer_ros with YuNet"] = lambda: ours(detector="yunet", yunet_file=yunet)

@@ -23,7 +23,8 @@ from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.messages import nanoseconds
 from fer_ros.core.types import Pixels
-from fer_ros.ros.conversions import to_image, to_time
+from fer_ros.ros.conversions import to_time
+from fer_ros.ros.image_messages import to_image
 
 Times = dict[int, float]  # The wall clock's seconds, by stamp.
 

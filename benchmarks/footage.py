@@ -20,6 +20,13 @@ def one_person(data: Path) -> list[Clip]:
     return [[frame.bgr for frame in Video(file).frames()] for file in files]
 
 
+def at_a_desk(data: Path, length: int) -> Clip:
+    """Four people on whom no threshold was tuned, who turn, lean and smile, one after another."""
+    files = [data / f"clips/webcam/{person}-1.avi" for person in ("05", "06", "08", "09")]
+    frames = [each.bgr for file in files for each in islice(Video(file).frames(), length // 4)]
+    return [cv2.resize(frame, (640, 480), interpolation=cv2.INTER_CUBIC) for frame in frames]
+
+
 def no_face(data: Path, length: int) -> Clip:
     """Someone walks in with their back to the camera."""
     frames = Video(data / "clips/scenes/one-by-one-person-detection.mp4").frames()

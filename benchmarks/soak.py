@@ -20,7 +20,8 @@ from std_msgs.msg import Header
 from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.messages import nanoseconds
-from fer_ros.ros.conversions import to_image, to_time
+from fer_ros.ros.conversions import to_time
+from fer_ros.ros.image_messages import to_image
 
 VISITS, FRAMES_PER_VISIT, FRAMES_IN_VIEW = 1000, 30, 12
 FPS = 10  # By the stamps, so that a face has left before the next comes.

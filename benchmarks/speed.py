@@ -1,10 +1,13 @@
-"""CPU time per frame of our pipeline and its peers, on one thread and the same clips."""
+"""CPU time per frame of our pipeline and its peers, on the same clips at 30 Hz."""
 
 import argparse
+import json
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -13,14 +16,18 @@ from tempfile import TemporaryDirectory
 import contenders
 import footage
 import numpy as np
-from contenders import CONTENDERS, OURS, PEER, Contender
+from contenders import CONTENDERS, OURS, Contender
 from footage import FPS, Clip
 from matplotlib.figure import Figure
 from metering import markdown
+from pacing import paced
 
 from fer_ros.core.types import Pixels
 
-SIZES = {"480p": (640, 480), "720p": (1280, 720), "1080p": (1920, 1080)}
+SIZES = {"480p": (640, 480), "1080p": (1920, 1080)}
+PEER = "BlazeFace"
+MEDIAPIPE = PEER, "Face mesh"
+DETECTORS = PEER, "libfacedetection"
 HEADLINE = "1", "480p"
 PHASES = 8  # A newcomer arrives at so many moments of a scan.
 
@@ -30,17 +37,30 @@ class Result:
     milliseconds: list[float] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
 
-    def play(self, contender: Contender, clip: Clip) -> None:
-        """Clips follow each other as cuts in one stream."""
-        for frame in clip:
-            prepared, stamp = contender.prepare(frame), len(self.counts) / FPS
-            started = time.process_time()
-            self.counts.append(contender.faces(prepared, stamp))
-            self.milliseconds.append(1000 * (time.process_time() - started))
+    def add(self, frames: list[tuple[float, int]]) -> None:
+        self.milliseconds += [milliseconds for milliseconds, _ in frames]
+        self.counts += [count for _, count in frames]
 
     @property
     def mean(self) -> float:
         return float(np.mean(self.milliseconds))
+
+
+@contextmanager
+def mediapipe() -> Iterator[Callable[[str, Clip], list[tuple[float, int]]]]:
+    """Plays a clip to one of MediaPipe's models, in the Python that FER_ROS_MEDIAPIPE names."""
+    line = [os.environ.get("FER_ROS_MEDIAPIPE", ""), Path(__file__).with_name("mediapipe_peer.py")]
+    if not line[0]:
+        sys.exit("set FER_ROS_MEDIAPIPE to the Python of an environment with mediapipe==0.10.21")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with TemporaryDirectory() as folder, subprocess.Popen(line, text=True, **pipes) as process:
+
+        def play(name: str, clip: Clip) -> list[tuple[float, int]]:
+            np.save(f"{folder}/clip.npy", clip)
+            print(name, f"{folder}/clip.npy", file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield play
 
 
 def pick_up(contender: Contender, empty: Pixels, clip: Clip) -> float:
@@ -71,31 +91,38 @@ def start_up(name: str, frame: Pixels) -> tuple[float, float]:
 
 
 def scenes(data: Path, length: int) -> Iterator[tuple[str, str, list[Clip]]]:
-    clips = footage.one_person(data)
-    yield *HEADLINE, clips
-    yield "1, camera moving", "480p", [footage.panning(clip) for clip in clips[:5]]
-    by_faces = {
-        "0": footage.no_face(data, length),
-        "1": [frame for clip in clips for frame in clip][:length],
-        "4": footage.crowd(clips, 2, length),
-        "16": footage.crowd(clips, 4, length),
-    }
-    for size in SIZES:
-        for faces, clip in by_faces.items():
-            if (faces, size) != HEADLINE:
-                frames = list(footage.resized(clip, SIZES[size]))
-                yield faces, size, [frames[at : at + FPS] for at in range(0, length, FPS)]
+    def in_seconds(frames: Clip) -> list[Clip]:
+        return [frames[at : at + 2 * FPS] for at in range(0, len(frames), 2 * FPS)]
+
+    desk = footage.at_a_desk(data, length)
+    yield *HEADLINE, in_seconds(desk)
+    yield "1, camera moving", "480p", in_seconds(footage.panning(desk))
+    clips, short = footage.one_person(data), length // 3
+    one = [frame for clip in clips for frame in clip][:short]
+    for faces, size, clip in (
+        ("1, signing", "480p", one),
+        ("0", "480p", footage.no_face(data, short)),
+        ("16", "480p", footage.crowd(clips, 4, short)),
+        ("1, signing", "1080p", one),
+    ):
+        yield faces, size, in_seconds(list(footage.resized(clip, SIZES[size])))
 
 
 def measure(playing: dict[str, Contender], clips: list[Clip]) -> dict[str, Result]:
-    results = {name: Result() for name in playing}
+    """The clips follow each other in one stream. Start-up is measured apart."""
+    results = {name: Result() for name in (*playing, *MEDIAPIPE)}
     for contender in playing.values():
-        contender.faces(contender.prepare(clips[0][0]), 0.0)  # Start-up is measured apart.
+        contender.faces(contender.prepare(clips[0][0]), 0.0)
         contender.reset()
-    # In turns, so that a machine whose speed drifts treats all alike.
-    for clip in clips:
-        for name, contender in playing.items():
-            results[name].play(contender, clip)
+    with mediapipe() as play:
+        for name in MEDIAPIPE:
+            play(name, clips[0][:3])
+        # In turns, so that a machine whose speed drifts treats all alike.
+        for clip in clips:
+            for name, each in playing.items():
+                results[name].add(paced(each.faces, each.prepare, clip, len(results[name].counts)))
+            for name in MEDIAPIPE:
+                results[name].add(play(name, clip))
     return results
 
 
@@ -103,11 +130,11 @@ def plot(results: dict[str, Result], file: Path) -> None:
     names = sorted(results, key=lambda name: -results[name].mean)
     figure = Figure((7, 2.4), dpi=110, layout="constrained")
     axes = figure.subplots()
-    labels = [f"{name}, detection alone" if name == PEER else name for name in names]
+    labels = [f"{name}, detection alone" if name in DETECTORS else name for name in names]
     colours = ["#2a7de1" if name.startswith(OURS) else "#aab2bb" for name in names]
     bars = axes.barh(labels, [results[name].mean for name in names], color=colours)
     axes.bar_label(bars, fmt="%.1f", padding=3)
-    axes.set_xlabel("Mean CPU time per frame in ms: one face, 640×480, one thread")
+    axes.set_xlabel("Mean CPU time per frame in ms: one face, 640×480 at 30 Hz")
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(file)
 
@@ -115,7 +142,7 @@ def plot(results: dict[str, Result], file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--frames", type=int, default=90, help="Per scene, but for the first two.")
+    parser.add_argument("--frames", type=int, default=360, help="In the first two scenes.")
     parser.add_argument("--scenes", type=int, help="Stop after so many.")
     parser.add_argument("--plot", type=Path, help="A picture of the first scene's means.")
     options = parser.parse_args()
@@ -127,20 +154,17 @@ def main() -> None:
         results, rows = measure(playing, clips), [header]
         (empty,) = footage.resized(nobody, SIZES[size])
         for name, result in results.items():
-            megabytes, seconds = start_up(name, clips[0][0])
             times = result.mean, *np.percentile(result.milliseconds, [50, 99])
-            rows.append(
-                [
-                    name,
-                    *(f"{each:.2f}" for each in times),
-                    f"{result.mean / results[PEER].mean:.3f}",
-                    f"{np.mean(np.array(result.counts) > 0):.1%}",
-                    f"{np.mean(result.counts):.1f}",
-                    "" if faces == "0" else f"{pick_up(playing[name], empty, clips[0]):.0f}",
+            row = [name, *(f"{each:.2f}" for each in (*times, result.mean / results[PEER].mean))]
+            row += f"{np.mean(np.array(result.counts) > 0):.1%}", f"{np.mean(result.counts):.1f}"
+            if name in playing and faces != "0":
+                megabytes, seconds = start_up(name, clips[0][0])
+                row += (
+                    f"{pick_up(playing[name], empty, clips[0]):.0f}",
                     f"{megabytes:.0f}",
                     f"{seconds:.2f}",
-                ]
-            )
+                )
+            rows.append(row + [""] * (len(header) - len(row)))
         print(f"\nFaces: {faces}, at {size}\n\n{markdown(rows)}", flush=True)
         if options.plot and (faces, size) == HEADLINE:
             plot(results, options.plot)

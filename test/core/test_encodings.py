@@ -12,7 +12,7 @@ import fer_ros
 from fer_ros.core.depth_images import decode_depth
 from fer_ros.core.images import decode_raw
 from fer_ros.core.photos import read_photo
-from fer_ros.ros import conversions
+from fer_ros.ros import image_messages
 
 FIELDS = ("height", "width", "encoding", "is_bigendian", "step")
 PICTURE = smile()[100:300, 200:440].copy()
@@ -70,14 +70,14 @@ def test_decoding_agrees_with_cv_bridge():
 
 
 def test_cv_bridge_reads_what_the_camera_node_publishes():
-    jpeg = conversions.to_jpeg(PICTURE, Header())
-    colour, compressed = cv_bridge([conversions.to_image(PICTURE, Header()), jpeg])
+    jpeg = image_messages.to_jpeg(PICTURE, Header())
+    colour, compressed = cv_bridge([image_messages.to_image(PICTURE, Header()), jpeg])
     assert (colour == PICTURE).all()
     assert np.abs(compressed - read_photo(jpeg.data)).mean() < 1
 
     ramp = np.arange(2000).reshape(40, 50)
     depths = [ramp.astype("<u2"), ramp.astype(">u2"), ramp.astype("f4") / 4]
-    images = [conversions.to_depth_image(depth, Header()) for depth in depths]
+    images = [image_messages.to_depth_image(depth, Header()) for depth in depths]
     for depth, image, read in zip(depths, images, cv_bridge(images, "passthrough"), strict=True):
         assert (read == depth).all()
         assert (decode_depth(image) == depth).all()

@@ -15,7 +15,8 @@ from std_msgs.msg import Header
 
 from fer_ros import msg
 from fer_ros.core import topics
-from fer_ros.ros.conversions import to_jpeg, to_time
+from fer_ros.ros.conversions import to_time
+from fer_ros.ros.image_messages import to_jpeg
 
 COMPRESSED = f"{topics.COLOUR_IMAGE}/compressed"
 

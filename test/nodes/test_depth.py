@@ -15,7 +15,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from fer_ros import Box, Depth, InputError, Intrinsics, msg
 from fer_ros.core import topics
-from fer_ros.ros.conversions import to_camera_info, to_depth_image
+from fer_ros.ros.image_messages import to_camera_info, to_depth_image
 
 LENS = Intrinsics(FOCAL_LENGTH, FOCAL_LENGTH, 319.5, 239.5, "plumb_bob", (0.0,) * 5)
 # Of a face at pixel (440, 200), 1.2 m away.

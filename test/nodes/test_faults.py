@@ -18,7 +18,7 @@ from fer_ros.core.resources import SHIPPED_MODEL
 from fer_ros.nodes import camera
 from fer_ros.nodes.perception import PerceptionNode
 from fer_ros.perception.settings import PipelineSettings
-from fer_ros.ros.conversions import to_jpeg
+from fer_ros.ros.image_messages import to_jpeg
 from fer_ros.ros.settings import NODE_SETTINGS
 
 

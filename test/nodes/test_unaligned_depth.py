@@ -19,7 +19,7 @@ from fer_ros import Box, Depth, DepthSensor, InputError, Intrinsics, msg
 from fer_ros.core import topics
 from fer_ros.core.transforms import StaticTransforms, quaternion_of, rigid
 from fer_ros.core.types import Frame
-from fer_ros.ros.conversions import to_camera_info, to_depth_image
+from fer_ros.ros.image_messages import to_camera_info, to_depth_image
 from fer_ros.ros.poses import TO_OPTICAL, to_transform
 from fer_ros.testing import replay, write_bag
 

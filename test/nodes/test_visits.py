@@ -1,5 +1,6 @@
 """Visits, on the real interaction node."""
 
+import subprocess
 import sys
 from dataclasses import replace
 from itertools import count
@@ -155,6 +156,11 @@ def test_two_publishers_of_results_get_a_diagnostic_and_no_flood(graph, feed):
         rival.publish(msg.ExpressionArray(header=Header(stamp=to_time(index), frame_id="eye")))
     graph.until(lambda: "2 publishers on" in graph.health("interaction").message)
     assert ([each.kind for each in feed.visits], feed.spoken()) == (["engaged"], ["greeting"])
+
+
+def test_interaction_loads_no_opencv():
+    script = "import sys, fer_ros.cli.node, fer_ros.ros.running, fer_ros.nodes.interaction"
+    assert subprocess.call([sys.executable, "-c", f"{script}; sys.exit('cv2' in sys.modules)"]) == 0
 
 
 def test_the_example_greeter_turns_a_head_and_asks_for_a_reaction(graph):

@@ -98,6 +98,14 @@ def test_a_spread_scan_finds_a_newcomer_of_any_size_anywhere(pipeline, zoom):
         assert len(play(pipeline, frames)[0][-1]) == 1, x
 
 
+def test_only_a_detectors_own_settings_rebuild_it(pipeline):
+    detector = pipeline._tracker.detector
+    pipeline.configure(PipelineSettings(smoothing=0.5), pipeline.model)
+    assert pipeline._tracker.detector is detector
+    pipeline.configure(PipelineSettings(min_face_size=300), pipeline.model)
+    assert pipeline.analyze(smile()) == []
+
+
 def test_polarity_groups_are_a_setting():
     (face,) = fer_ros.Pipeline(positive_labels=[], negative_labels=["happy"]).analyze(smile())
     assert (face.polarity, face.valence) == ("negative", -face.confidence)

@@ -22,7 +22,8 @@ from std_msgs.msg import Header
 from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.messages import nanoseconds
-from fer_ros.ros.conversions import to_image, to_time
+from fer_ros.ros.conversions import to_time
+from fer_ros.ros.image_messages import to_image
 
 PATIENCE = 40  # Seconds. Only a failing test waits this long.
 

@@ -17,7 +17,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from stage import LENS
 
 from fer_ros.core import topics
-from fer_ros.ros.conversions import to_camera_info, to_depth_image
+from fer_ros.ros.image_messages import to_camera_info, to_depth_image
 from fer_ros.view.page_state import PageState
 from fer_ros.view.server import Server
 

@@ -19,7 +19,7 @@ from fer_ros.methods.loading import load_model
 from fer_ros.perception.drawing import annotate
 from fer_ros.perception.pipeline import Pipeline
 from fer_ros.perception.settings import PipelineSettings
-from fer_ros.ros import conversions
+from fer_ros.ros import conversions, image_messages
 from fer_ros.ros.depth_input import DepthInput
 from fer_ros.ros.health import SILENCE, Health, MessageInfo, Meter
 from fer_ros.ros.image_input import ColourSubscription
@@ -118,7 +118,7 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         self._publish_events(header)
         self._publish_faces(faces, header, width, height)
         if self._annotated.get_subscription_count():
-            self._annotated.publish(conversions.to_image(annotate(bgr, faces), header))
+            self._annotated.publish(image_messages.to_image(annotate(bgr, faces), header))
         self._received.count(info)
 
     def _on_reject(self, reason: str) -> None:
@@ -135,7 +135,8 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
             **frame, expressions=expressions, stream_start=self._stream_start
         )
         self._expressions.publish(self._last)
-        self._faces.publish(msg.FaceArray(**frame, faces=[each.face for each in expressions]))
+        if self._faces.get_subscription_count():
+            self._faces.publish(msg.FaceArray(**frame, faces=[each.face for each in expressions]))
         for publisher, convert in self._on_demand:
             if publisher.get_subscription_count():
                 publisher.publish(convert(faces, header))

@@ -12,7 +12,7 @@ from fer_ros.core.lenses import direction_to
 from fer_ros.core.types import Event, Face, Intrinsics, Pixels
 from fer_ros.methods.loading import load_model
 from fer_ros.methods.model import Model
-from fer_ros.perception.detectors.building import make_detector
+from fer_ros.perception.detectors.building import DETECTOR_SETTINGS, make_detector
 from fer_ros.perception.detectors.detection import Detection, find_faces
 from fer_ros.perception.reading import FaceReader
 from fer_ros.perception.rotation import pose_turned_back, turned_back, upright
@@ -62,7 +62,12 @@ class Pipeline:
     def configure(self, settings: PipelineSettings, model: Model) -> None:
         """Change the settings and the model during a stream. The faces keep their ids."""
         reader = FaceReader(model, settings)
-        self._tracker.configure(make_detector(settings), settings)
+        same = all(
+            getattr(settings, each) == getattr(self.settings, each) for each in DETECTOR_SETTINGS
+        )
+        self._tracker.configure(
+            self._tracker.detector if same else make_detector(settings), settings
+        )
         self.settings, self.model, self._reader = settings, model, reader
         for track in self._tracker.tracks:
             track.reading = None

@@ -41,7 +41,7 @@ class DepthInput:
 
         colour_info = node.resolve_topic_name(camera_info_topic(node))
         node.subscribe(CameraInfo, colour_info, pairing.add_info, 1)
-        node.subscribe(TransformStamped, self._offset, lambda one: pairing.transforms.add([one]), 1)
+        node.take_input(LatchedSubscription(node, TransformStamped, self._offset, self._on_offset))
         if find_spec("tf2_msgs"):  # Every ROS has it, but the ROS wheels do not.
             from tf2_msgs.msg import TFMessage
 
@@ -75,6 +75,9 @@ class DepthInput:
             return None
         self.status = "ok"
         return depth
+
+    def _on_offset(self, offset: TransformStamped) -> None:
+        self._pairing.transforms.add([offset])
 
     def _wants_aligned(self) -> bool:
         # Our camera node publishes the offset, and would align whole images for a subscriber.

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 from fer_ros.core import topics
 from fer_ros.core.transforms import rigid
 from fer_ros.core.types import DepthSensor, DepthValues, Frame
-from fer_ros.ros import conversions
+from fer_ros.ros import conversions, image_messages
 from fer_ros.ros.depth_input import unaligned_depth_topic
 from fer_ros.ros.image_input import camera_info_topic
 from fer_ros.ros.lifecycle import ManagedNode
@@ -21,6 +21,7 @@ from fer_ros.ros.poses import TO_OPTICAL, to_transform
 from fer_ros.ros.settings import CameraSettings
 
 _IMAGE_DEPTH = 2
+_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class FramePublisher:
@@ -41,12 +42,12 @@ class FramePublisher:
         self._offsets: Publisher = None
         self._transforms: Publisher = None
         self._sent_transforms: object = None
+        self._sent_offset: object = None
         self.has_tf = bool(find_spec("tf2_msgs"))  # Every ROS has it, but the ROS wheels do not.
         if self.has_tf:
             from tf2_msgs.msg import TFMessage
 
-            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            self._transforms = node.publisher(TFMessage, topics.TF_STATIC, latched)
+            self._transforms = node.publisher(TFMessage, topics.TF_STATIC, _LATCHED)
 
     @property
     def has_subscriber(self) -> bool:
@@ -67,7 +68,9 @@ class FramePublisher:
         if self._offsets:
             self._node.destroy_publisher(self._offsets)
         topic = topics.offset_beside(self._unaligned.topic_name)
-        self._offsets = self._node.create_publisher(TransformStamped, topic, 1) if wanted else None
+        self._offsets = self._sent_offset = None
+        if wanted:
+            self._offsets = self._node.create_publisher(TransformStamped, topic, _LATCHED)
 
     def publish_clock(self, stamp_ns: int) -> None:
         self._clock.publish(Clock(clock=conversions.to_time(stamp_ns)))
@@ -77,23 +80,27 @@ class FramePublisher:
         header = Header(stamp=conversions.to_time(stamp_ns), frame_id=frame_id)
         self._publish_transforms(frame, header)
         # Colour goes last, so that whoever gets it already has the rest.
-        self._infos.publish(conversions.to_camera_info(frame.intrinsics, frame.bgr, header))
+        self._infos.publish(image_messages.to_camera_info(frame.intrinsics, frame.bgr, header))
         if frame.depth is not None and frame.depth_sensor:
             self._publish_unaligned(frame.depth, frame.depth_sensor, header)
         aligned = frame.aligned_depth if frame.depth_sensor else frame.depth
         if aligned is not None and self.wants_aligned_depth:
-            self._aligned.publish(conversions.to_depth_image(aligned, header))
+            self._aligned.publish(image_messages.to_depth_image(aligned, header))
         if self._images.get_subscription_count():
-            self._images.publish(conversions.to_image(frame.bgr, header))
+            self._images.publish(image_messages.to_image(frame.bgr, header))
         if self._jpegs.get_subscription_count():
-            self._jpegs.publish(conversions.to_jpeg(frame.bgr, header))
+            self._jpegs.publish(image_messages.to_jpeg(frame.bgr, header))
 
     def _publish_unaligned(self, depth: DepthValues, sensor: DepthSensor, colour: Header) -> None:
         header = Header(stamp=colour.stamp, frame_id=self._depth_frame(sensor, colour))
-        self._offsets.publish(to_transform(sensor.to_colour, colour, header.frame_id))
-        self._depth_infos.publish(conversions.to_camera_info(sensor.intrinsics, depth, header))
+        if (
+            offset := (colour.frame_id, header.frame_id, sensor.to_colour.tobytes())
+        ) != self._sent_offset:
+            self._sent_offset = offset
+            self._offsets.publish(to_transform(sensor.to_colour, colour, header.frame_id))
+        self._depth_infos.publish(image_messages.to_camera_info(sensor.intrinsics, depth, header))
         if self._unaligned.get_subscription_count():
-            self._unaligned.publish(conversions.to_depth_image(depth, header))
+            self._unaligned.publish(image_messages.to_depth_image(depth, header))
 
     def _depth_frame(self, sensor: DepthSensor, colour: Header) -> str:
         """It follows the colour frame's name, so that two cameras need only differ in that."""

@@ -17,7 +17,7 @@ from fer_ros.core.pose import roll_of
 from fer_ros.core.preprocessing import cut_square
 from fer_ros.core.types import Face, Matrix, Pixels
 from fer_ros.interaction.head import between_the_eyes
-from fer_ros.ros import conversions
+from fer_ros.ros import image_messages
 from fer_ros.ros.lifecycle import RESULT_DEPTH
 from fer_ros.ros.poses import TO_OPTICAL, head_frame, to_transform
 
@@ -74,7 +74,7 @@ class HriFace:
         for topic, roll in (("cropped", 0.0), ("aligned", roll_of(face.landmarks))):
             if self._is_heard(topic):
                 crop = cut_square(bgr, face.box.centre, side, _CROP_SIZE, roll)
-                self._publishers[topic].publish(conversions.to_raw(crop, "bgr8", header))
+                self._publishers[topic].publish(image_messages.to_raw(crop, "bgr8", header))
 
     def transforms(self, header: Header) -> Iterator[TransformStamped]:
         """Where it was last seen. We do not follow the eyes, so the gaze goes with the head."""

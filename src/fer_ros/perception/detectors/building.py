@@ -7,6 +7,16 @@ from fer_ros.perception.detectors.mtcnn import Mtcnn
 from fer_ros.perception.detectors.yunet import YuNet
 from fer_ros.perception.settings import PipelineSettings
 
+# A change of any other setting needs no new detector.
+DETECTOR_SETTINGS = (
+    "detector",
+    "yunet_file",
+    "min_face_size",
+    "detection_threshold",
+    "threads",
+    "provider",
+)
+
 
 def make_detector(settings: PipelineSettings) -> Detector:
     size, threshold = settings.min_face_size, settings.detection_threshold

@@ -52,9 +52,13 @@ class Appearance:
         self._colours, self._outlines = first.colours[None], first.outline[None]
         self._allowance = 0.0
 
+    @property
+    def is_full(self) -> bool:
+        return len(self._outlines) == _MOST_LOOKS
+
     def add(self, look: Look) -> None:
         kept = np.arange(len(self._outlines))
-        if len(kept) == _MOST_LOOKS:
+        if self.is_full:
             kept = np.delete(kept, _distances(self._outlines, look.outline).argmin())
         self._colours = np.vstack([self._colours[kept], look.colours])
         self._outlines = np.vstack([self._outlines[kept], look.outline])

@@ -19,7 +19,7 @@ _LONGEST_WAIT = 0.4  # For which a doubtful face is held back.
 _SECOND_THOUGHTS = 0.7  # Of clear view, in which a new face may yet turn out to be a known one.
 _MISMATCH = 0.3  # Of clear view, after which a face that looks different is someone else.
 _CROSSING = 0.5  # The least that it takes to get to another part of the picture unseen.
-_QUICK_LOOKS, _USUAL_LOOKS = 0.095, 0.395
+_QUICK_LOOKS, _USUAL_LOOKS, _RARE_LOOKS = 0.095, 0.395, 0.795  # From one look to the next.
 
 _MOST_REMEMBERED = 128
 
@@ -112,7 +112,8 @@ def _is_new(track: Track) -> bool:
 def _is_due(track: Track, now: float) -> bool:
     unsure = track.unlike_for or track.limit or now - track.first_seen_at < 1
     quick = unsure or (_is_new(track) and _is_clear(track, now))
-    return not track.id or now - track.looked_at >= (_QUICK_LOOKS if quick else _USUAL_LOOKS)
+    usual = _RARE_LOOKS if track.appearance and track.appearance.is_full else _USUAL_LOOKS
+    return not track.id or now - track.looked_at >= (_QUICK_LOOKS if quick else usual)
 
 
 def _is_clear(track: Track, now: float) -> bool:

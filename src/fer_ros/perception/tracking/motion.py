@@ -6,11 +6,10 @@ import numpy as np
 from fer_ros.core.types import Numbers, Pixels
 
 _SIZE = (80, 60)
-_SAMPLED = (160, 120)  # Averaging four samples keeps fine texture from aliasing.
 _WINDOW = np.sqrt(cv2.createHanningWindow(_SIZE, cv2.CV_32F))
 # A shift must leave less than this share of the difference, or only a part of the scene moved.
 _UNEXPLAINED = 0.7
-_MUCH = 8  # Grey levels of mean difference.
+_MUCH = 14  # Grey levels of mean difference.
 
 
 class CameraMotion:
@@ -20,7 +19,7 @@ class CameraMotion:
         self._zoom = 1.0, 1.0
 
     def see(self, bgr: Pixels) -> None:
-        self._before, self._latest = self._latest, cv2.resize(bgr, _SAMPLED)
+        self._before, self._latest = self._latest, cv2.resize(bgr, _SIZE)
         self._zoom = bgr.shape[1] / _SIZE[0], bgr.shape[0] / _SIZE[1]
 
     def may_be_fast(self) -> bool:
@@ -44,8 +43,8 @@ class CameraMotion:
 
 
 def _grey(sample: Numbers) -> Numbers:
-    small = cv2.resize(sample, _SIZE, interpolation=cv2.INTER_AREA)
-    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    # The blur evens out fine texture, which so few samples alias.
+    grey = cv2.blur(cv2.cvtColor(sample, cv2.COLOR_BGR2GRAY).astype(np.float32), (3, 3))
     return np.asarray(grey - grey.mean())
 
 

@@ -94,9 +94,12 @@ def newcomers(people: People) -> Marks:
     """Twelve people come to one spot, a second apart."""
     marks, stage, random = defaultdict(list), stage_of(people), np.random.default_rng(0)
     everyone = cards(people)
-    for label in ("neutral", "happy"):
+    for label, width in (("neutral", 90), ("happy", 120), ("happy", 55)):
         for group in np.array_split(random.permutation(len(everyone)), len(everyone) // 12):
-            visits = [stage.hold(1.6, Placed(everyone[at][label])) + stage.hold(1) for at in group]
+            visits = [
+                stage.hold(1.6, Placed(everyone[at][label], width=width)) + stage.hold(1)
+                for at in group
+            ]
             run = replay(stage.film(shot for visit in visits for shot in visit))
             for start in 2.6 * np.arange(1, len(group)) - 0.01:
                 own = ids(run, start, start + 1.6)

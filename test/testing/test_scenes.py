@@ -31,6 +31,12 @@ def test_a_scene(data, part):
         assert misses <= (len(marks) // 6 if "back" in name else len(marks) // 20), name
 
 
+def test_one_mistake_does_not_give_a_stream_of_look_alikes_one_id(data):
+    stage, cards = visits.stage_of(People(data), 5), visits.cards(People(data, tuning=True))
+    stays = [stage.hold(1.2, Placed(each["happy"], width=55)) + stage.hold(1.8) for each in cards]
+    assert len(visits.ids(replay(stage.film(shot for stay in stays * 3 for shot in stay)))) >= 57
+
+
 def test_faces_that_look_far_up_or_down_get_no_response(data):
     (marks,) = visits.looking_away(People(data)).values()
     assert all(marks)

@@ -26,9 +26,11 @@ _DIRECTIONS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(8) * math.
 _CELLS = 4
 
 _MOST_LOOKS = 12
-_OUTLINE_WEIGHT = 0.45
-_SENSOR_SPREAD, _MOST_ALLOWANCE = 0.03, 0.14
+_OUTLINE_WEIGHT = 0.3
+_LEAST_COUNTED = 0.35  # Of a difference in outline, whatever the allowances.
+_SENSOR_SPREAD, _MOST_ALLOWANCE = 0.03, 0.18
 _SAME_OUTLINE = 0.12  # Below this distance, a change of colour is more and more put down to light.
+_OTHER_OUTLINE = 0.14  # No change of expression goes beyond this one, so the rest counts triple.
 
 
 class Look(NamedTuple):
@@ -51,6 +53,11 @@ class Appearance:
     def __init__(self, first: Look) -> None:
         self._colours, self._outlines = first.colours[None], first.outline[None]
         self._allowance = 0.0
+        self._earlier: Appearance | None = None
+
+    def follow(self, earlier: "Appearance") -> None:
+        """Keep the last stay's looks apart. If they are another's, a blend would match a third."""
+        self._earlier, earlier._earlier = earlier, None
 
     @property
     def is_full(self) -> bool:
@@ -64,14 +71,16 @@ class Appearance:
         self._outlines = np.vstack([self._outlines[kept], look.outline])
         # Someone whose outline has varied may come back with yet another one.
         spread = np.median(_distances(self._outlines, self._outlines.mean(0)))
-        self._allowance = min(2 * max(float(spread) - _SENSOR_SPREAD, 0), _MOST_ALLOWANCE)
+        self._allowance = min(2.6 * max(float(spread) - _SENSOR_SPREAD, 0), _MOST_ALLOWANCE)
 
     def unlikeness(self, look: Look) -> float:
         """About 0.1 for the same person, and 0.3 for another."""
         colours = float(_distances(self._colours, look.colours).min())
         outline = float(_distances(self._outlines, look.outline).min())
-        doubt = colours * min(outline / _SAME_OUTLINE, 1)
-        return doubt + _OUTLINE_WEIGHT * max(outline - self._allowance - look.allowance, 0)
+        unexcused = max(outline - self._allowance - look.allowance, _LEAST_COUNTED * outline)
+        outline_doubt = _OUTLINE_WEIGHT * (unexcused + 2 * max(unexcused - _OTHER_OUTLINE, 0))
+        own = colours * min(outline / _SAME_OUTLINE, 1) + outline_doubt
+        return min(own, self._earlier.unlikeness(look)) if self._earlier else own
 
 
 def _distances(rows: Floats, row: Floats) -> Floats:

@@ -9,10 +9,11 @@ from fer_ros.perception.tracking.appearance import Appearance, Look
 from fer_ros.perception.tracking.track import Track
 
 # Limits of `Appearance.unlikeness`.
-_SAME = 0.145  # For someone who has been away.
-_SAME_IN_DOUBT = 0.175  # For a face that was taken for someone without a clear view.
-_STILL_SAME = 0.24  # For a face that was never out of sight.
-_SAME_IN_POOR_VIEW = 0.3  # For a turned or covered face where one was just lost.
+_SAME = 0.128  # For someone who has been away.
+_SAME_IN_DOUBT = 0.155  # For a face that was taken for someone without a clear view.
+_STILL_SAME = 0.215  # For a face that was never out of sight.
+_SAME_IN_POOR_VIEW = 0.27  # For a turned or covered face where one was just lost.
+_DOUBT = 0.07  # So little above its limit, the next frames may fall below it.
 # All in seconds.
 _CONTINUITY = 0.35  # The time constant with which a gap turns the second limit into the first.
 _LONGEST_WAIT = 0.4  # For which a doubtful face is held back.
@@ -92,7 +93,7 @@ class Identities:
             return False
         earlier = min(excesses, key=excesses.__getitem__)
         if excesses[earlier] >= 0:
-            doubtful = not whole or excesses[earlier] < _STILL_SAME - _SAME
+            doubtful = not whole or excesses[earlier] < _DOUBT
             early = not track.id and now - track.first_seen_at < _LONGEST_WAIT
             return doubtful and early and any(_could_be(each, track) for each in excesses)
         # The benefit of the doubt lasts until the first clear view.
@@ -100,6 +101,9 @@ class Identities:
         earlier.continue_as(track)
         tracks.remove(track)
         if earlier in self._departed:
+            last_stay, earlier.appearance = earlier.appearance, Appearance(look)
+            if last_stay:
+                earlier.appearance.follow(last_stay)
             self._departed.remove(earlier)
             tracks.append(earlier)
         return True

@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from fer_ros.core.clock import StreamClock
 from fer_ros.core.errors import InputError
 from fer_ros.core.types import Event, Face
 from fer_ros.interaction.attention import Attention
+from fer_ros.interaction.farewells import Farewell, Farewells
 from fer_ros.interaction.person import NOT_FACING, TURNED_AWAY, Person
 from fer_ros.interaction.ranging import Ranging
 from fer_ros.interaction.reactions import Reaction
@@ -20,7 +20,6 @@ from fer_ros.interaction.triggers import Triggers, dwell_of
 
 # Seconds. What people did during a longer gap in the stream is unknown, so it counts for nothing.
 _LONGEST_GAP = 2.0
-_EARSHOT = 2.0  # Seconds for which a goodbye still reaches those who are leaving.
 _MOST_PEOPLE = 512
 
 
@@ -31,13 +30,6 @@ class Status(NamedTuple):
     engaged: bool
     visible: bool
     waiting_for: str
-
-
-class _Farewell(NamedTuple):
-    visit: Triggers
-    person: Person
-    rule: Rule
-    since: float
 
 
 class Policy:
@@ -55,7 +47,7 @@ class Policy:
         self._clock = StreamClock()
         self.now = self._stamp = 0.0
         self._in_view: list[Person] = []
-        self._farewells: list[_Farewell] = []
+        self._farewells = Farewells()
         self._forget()
 
     @property
@@ -84,7 +76,7 @@ class Policy:
             attended.attended_at = now
         responses += self._see_off()
         if attended and attended in due and (rule := self._visits[attended].due):
-            responses.append(self._respond(self._visits[attended], attended, rule))
+            responses.append(self._respond(self._visits[attended], rule))
             attended.light = rule.light or attended.light
             if rule.sentences:
                 self._attention.keep(now)
@@ -98,7 +90,7 @@ class Policy:
             if person.engaged:
                 person.disengage()
                 self._disengaged(person)
-        self._farewells = [each._replace(since=-math.inf) for each in self._farewells]
+        self._farewells.silence()
         return self._see_off()
 
     def statuses(self) -> list[Status]:
@@ -122,7 +114,6 @@ class Policy:
         self._visits: dict[Person, Triggers] = {}
         self._attention, self._ranging = Attention(), Ranging()
         self._turns: Counter[str] = Counter()
-        self._said_goodbye_at = -math.inf
 
     def _observe(self, faces: Sequence[Face], watched: float, elapsed: float) -> None:
         now, settings = self.now, self._settings
@@ -145,7 +136,7 @@ class Policy:
         event = person.update_engagement(self.now, elapsed, self._settings)
         if event == ENGAGED:
             self.events.append(Event("engaged", person.face))
-            self._farewells = [each for each in self._farewells if each.person is not person]
+            self._farewells.withdraw(self._visits[person])
         elif event == DISENGAGED:
             self._disengaged(person)
         self._visits[person].observe(self._rules, self.now, elapsed, self._settings)
@@ -163,8 +154,7 @@ class Policy:
         visit = self._visits[person]
         visit.start_over()
         if rule := visit.farewell(self._rules, self.now, self._settings):
-            farewell = _Farewell(visit, person, rule, self.now)
-            self._farewells = [*self._farewells[-_MOST_PEOPLE:], farewell]
+            self._farewells.add(Farewell(visit, rule, self.now))
 
     def _is_due(self, person: Person) -> bool:
         rule = self._visits[person].due
@@ -173,47 +163,16 @@ class Policy:
         return not (rule.sentences and person.face.speaking)
 
     def _see_off(self) -> list[Response]:
-        if self.quiet:
-            return []
-        responses, other = [], self.attended
-        for farewell in list(self._farewells):
-            visit, person, rule, since = farewell
-            if not self._would_be_understood(person, since):
-                rule = replace(rule, sentences=(), gesture="")
-            if rule.sentences:
-                if any(each.engaged and each.face.speaking for each in self._in_view):
-                    continue
-                self._said_goodbye_at = self.now
-            self._farewells.remove(farewell)
-            if rule.light and other and other.light:
-                rule = replace(rule, light=other.light)  # There is one light, and it is theirs.
-            if rule.sentences or rule.gesture or rule.light:
-                responses.append(self._respond(visit, person, rule))
-        return responses
+        due = [] if self.quiet else self._farewells.take(self._in_view, self.attended, self.now)
+        return [self._respond(each.visit, each.rule) for each in due]
 
-    def _would_be_understood(self, leaver: Person, since: float) -> bool:
-        """A goodbye must not be late, follow another, or seem meant for someone who stays."""
-        if not self.now - since <= _EARSHOT < self.now - self._said_goodbye_at:
-            return False
-        had_the_attention = leaver.attended_at >= leaver.present_at
-        return all(
-            had_the_attention and each.arrived_at <= leaver.present_at
-            for each in self._in_view
-            if each.engaged
-        )
-
-    def _respond(self, visit: Triggers, person: Person, rule: Rule) -> Response:
+    def _respond(self, visit: Triggers, rule: Rule) -> Response:
         speech = visit.respond(rule, self._rules, self.now, self._turns[rule.name])
         self._turns[rule.name] += 1
-        face, seconds = person.face, dwell_of(rule, self._settings)
+        face, seconds = visit.person.face, dwell_of(rule, self._settings)
         shown = f"was {face.label if rule.labels else face.polarity} for {seconds:g} s"
-        actions, reason = (
-            (speech, rule.gesture, rule.light),
-            f"face {face.id} {rule.event or shown}",
-        )
-        return Response(
-            self._stamp, face.id, *actions, rule.name, face.label, face.polarity, reason
-        )
+        why = rule.name, face.label, face.polarity, f"face {face.id} {rule.event or shown}"
+        return Response(self._stamp, face.id, speech, rule.gesture, rule.light, *why)
 
     def _waiting_for(self, person: Person) -> str:
         visit, needed = self._visits[person], self._settings.engage_after

@@ -28,7 +28,7 @@ class Triggers:
     """What the rules have seen of one person, and done for them."""
 
     def __init__(self, person: Person) -> None:
-        self._person = person
+        self.person = person
         self._records: dict[str, _Record] = defaultdict(_Record)
         self._welcomed = False  # Whether a rule has responded to this engagement.
         self.due: Rule | None = None
@@ -43,7 +43,7 @@ class Triggers:
     def observe(
         self, rules: Sequence[Rule], now: float, elapsed: float, settings: InteractionSettings
     ) -> None:
-        person, face = self._person, self._person.face
+        person, face = self.person, self.person.face
         readable = not person.obstacle and not face.unreadable
         shown = [rule for rule in rules if not rule.event and self._fits(rule, settings)]
         # A label says more than a polarity, so its rule overrides.
@@ -94,7 +94,7 @@ class Triggers:
         return sentence
 
     def _fits(self, rule: Rule, settings: InteractionSettings) -> bool:
-        person, face = self._person, self._person.face
+        person, face = self.person, self.person.face
         if (person.distance or 0) > (rule.max_distance or math.inf):
             return False
         least = settings.min_confidence if rule.min_confidence is None else rule.min_confidence

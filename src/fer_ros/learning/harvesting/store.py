@@ -18,6 +18,8 @@ from fer_ros.learning.harvesting.harvester import Harvest, Pick, crop_name
 from fer_ros.learning.harvesting.peaks import similarities
 from fer_ros.learning.harvesting.settings import HarvestSettings
 
+Rows = dict[str, manifest.Row]  # By the crop's name.
+
 
 class Stored(NamedTuple):
     added: list[Pick]
@@ -38,36 +40,47 @@ def store(folder: Path, harvests: Sequence[Harvest], settings: HarvestSettings) 
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"), ExitStack() as undo:
-            if not manifest.has_manifest(folder):
-                manifest.write_manifest(
-                    folder, []
-                )  # So that the folder is ours even if we are killed.
+            if not manifest.has_manifest(folder):  # Make the folder ours, even if we are killed.
+                manifest.write_manifest(folder, [])
             rows, stored = manifest.read_manifest(folder), Stored([], Counter())
             for harvest in harvests:
-                for row in (rows[name] for name in harvest.seen & rows.keys()):
-                    if settings.person and row["person"].removeprefix("./") != settings.person:
-                        row["person"] = settings.person
-                        stored.corrected["person"] += 1
-                if settings.label:
-                    earlier = {name: rows[name] for name in harvest.seen & rows.keys()}
-                    for name, label in _twins(folder, earlier, harvest.picks, settings):
-                        stored.corrected["label"] += _relabel(folder, rows[name], name, label, undo)
-                for pick in harvest.picks:
-                    name = crop_name(pick.sighting.crop)
-                    if name not in rows:
-                        rows[name] = _row(name, pick, harvest.source, settings)
-                        undo.callback((folder / rows[name]["item"]).unlink, missing_ok=True)
-                        manifest.write_crop(folder, rows[name]["item"], pick.sighting.crop)
-                        stored.added.append(pick)
-                    elif settings.label and _relabel(folder, rows[name], name, pick.label, undo):
-                        stored.corrected["label"] += 1
+                stored.corrected.update(_correct(folder, rows, harvest, settings, undo))
+                stored.added.extend(_add(folder, rows, harvest, settings, undo))
             manifest.write_manifest(folder, rows.values())
             undo.pop_all()
     return stored
 
 
+def _correct(
+    folder: Path, rows: Rows, harvest: Harvest, settings: HarvestSettings, undo: ExitStack
+) -> Iterator[str]:
+    """Give the earlier crops of these faces the user's person and label. Yields each change."""
+    earlier = {name: rows[name] for name in harvest.seen & rows.keys()}
+    for row in earlier.values():
+        if settings.person and row["person"].removeprefix("./") != settings.person:
+            row["person"] = settings.person
+            yield "person"
+    if settings.label:
+        labels = dict(_twins(folder, earlier, harvest.picks, settings))
+        labels |= {crop_name(pick.sighting.crop): pick.label for pick in harvest.picks}
+        for name in labels.keys() & rows.keys():
+            if _relabel(folder, rows[name], name, labels[name], undo):
+                yield "label"
+
+
+def _add(
+    folder: Path, rows: Rows, harvest: Harvest, settings: HarvestSettings, undo: ExitStack
+) -> Iterator[Pick]:
+    for pick in harvest.picks:
+        if (name := crop_name(pick.sighting.crop)) not in rows:
+            rows[name] = _row(name, pick, harvest.source, settings)
+            undo.callback((folder / rows[name]["item"]).unlink, missing_ok=True)
+            manifest.write_crop(folder, rows[name]["item"], pick.sighting.crop)
+            yield pick
+
+
 def _twins(
-    folder: Path, earlier: dict[str, manifest.Row], picks: list[Pick], settings: HarvestSettings
+    folder: Path, earlier: Rows, picks: list[Pick], settings: HarvestSettings
 ) -> Iterator[tuple[str, str]]:
     """Earlier crops that look like a pick, and its label. Another label moves a peak a little."""
     # A faint expression can look like the calm face, so neutral is never corrected this way.

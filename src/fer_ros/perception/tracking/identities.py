@@ -15,9 +15,10 @@ _STILL_SAME = 0.215  # For a face that was never out of sight.
 _SAME_IN_POOR_VIEW = 0.27  # For a turned or covered face where one was just lost.
 _DOUBT = 0.07  # So little above its limit, the next frames may fall below it.
 # All in seconds.
-_CONTINUITY = 0.35  # The time constant with which a gap turns the second limit into the first.
+_CONTINUITY = 0.35  # The time constant with which a gap turns _STILL_SAME into _SAME.
 _LONGEST_WAIT = 0.4  # For which a doubtful face is held back.
-_SECOND_THOUGHTS = 0.7  # Of clear view, in which a new face may yet turn out to be a known one.
+# Of clear view, in which a new face may yet turn out to be a known one. It ends before a greeting.
+_SECOND_THOUGHTS = 0.55
 _MISMATCH = 0.3  # Of clear view, after which a face that looks different is someone else.
 _CROSSING = 0.5  # The least that it takes to get to another part of the picture unseen.
 _QUICK_LOOKS, _USUAL_LOOKS, _RARE_LOOKS = 0.095, 0.395, 0.795  # From one look to the next.
@@ -137,9 +138,8 @@ def _impostor(new: Track, look: Look, tracks: list[Track], bgr: Pixels) -> Track
         if not (track.visible and track.appearance and track.matched_at < new.first_seen_at):
             continue
         unlikeness = track.appearance.unlikeness(look)
-        if unlikeness < _SAME and track.appearance.unlikeness(_look_of(track, bgr)) > max(
-            2 * unlikeness, _SAME - 0.03
-        ):
+        worse = max(2 * unlikeness, 0.75 * _SAME)
+        if unlikeness < _SAME and track.appearance.unlikeness(_look_of(track, bgr)) > worse:
             return track
     return None
 

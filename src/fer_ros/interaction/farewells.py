@@ -1,0 +1,65 @@
+"""Goodbyes. They come seconds after someone has gone, when another person may stand there."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from fer_ros.interaction.person import Person
+from fer_ros.interaction.rules import Rule
+from fer_ros.interaction.triggers import Triggers
+
+_EARSHOT = 2.0  # Seconds for which a goodbye still reaches those who are leaving.
+_MOST_WAITING = 64
+
+
+class Farewell(NamedTuple):
+    visit: Triggers
+    rule: Rule
+    since: float  # Minus infinity for one that may only set the light.
+
+
+class Farewells:
+    def __init__(self) -> None:
+        self._waiting: deque[Farewell] = deque(maxlen=_MOST_WAITING)
+        self._spoken_at = -math.inf
+
+    def add(self, farewell: Farewell) -> None:
+        self._waiting.append(farewell)
+
+    def withdraw(self, visit: Triggers) -> None:
+        for each in [each for each in self._waiting if each.visit is visit]:
+            self._waiting.remove(each)
+
+    def silence(self) -> None:
+        self._waiting = deque((e._replace(since=-math.inf) for e in self._waiting), _MOST_WAITING)
+        self._spoken_at = -math.inf
+
+    def take(
+        self, in_view: Sequence[Person], attended: Person | None, now: float
+    ) -> list[Farewell]:
+        """Those that are due, each with as much of its rule as is fitting."""
+        staying, due = [each for each in in_view if each.engaged], []
+        for farewell in list(self._waiting):
+            rule = farewell.rule
+            if not self._would_be_understood(farewell, staying, now):
+                rule = replace(rule, sentences=(), gesture="")
+            if rule.sentences:
+                if any(each.face.speaking for each in staying):
+                    continue
+                self._spoken_at = now
+            self._waiting.remove(farewell)
+            if rule.light and attended and attended.light:
+                rule = replace(rule, light=attended.light)  # There is one light, and it is theirs.
+            if rule.sentences or rule.gesture or rule.light:
+                due.append(farewell._replace(rule=rule))
+        return due
+
+    def _would_be_understood(self, farewell: Farewell, staying: list[Person], now: float) -> bool:
+        """It must not be late, follow another, or seem meant for someone who stays."""
+        if not now - farewell.since <= _EARSHOT < now - self._spoken_at:
+            return False
+        leaver = farewell.visit.person
+        had_the_attention = leaver.attended_at >= leaver.present_at
+        return all(had_the_attention and each.arrived_at <= leaver.present_at for each in staying)

@@ -174,6 +174,8 @@ def desks(people: People) -> Marks:
         run = replay(clip(file, 2), fps=WEBCAM_FPS)
         marks["webcam: one id"].append(ids(run) == {1})
         marks["webcam: greeted once"].append(rules(run).count(GREETING) == 1)
+        facing = next(each.stamp for each in run.frames if each.faces and each.faces[0].facing)
+        marks["webcam: greeted within 2 s"].append(run.responses[0].stamp - facing <= 2)
         marks["webcam: nobody is consoled"].append(HELP not in rules(run))
         marks["webcam: no sentence repeats"].append(len(set(rules(run))) == len(rules(run)))
     run = replay(spliced((clip(file, 2), 1) for file in files[::2] + files[1::2]))

@@ -127,6 +127,13 @@ def test_a_goodbye_is_not_said_to_the_next_person_and_leaves_their_light_on():
     assert (responses[-1].rule, responses[-1].speech, responses[-1].light) == ("goodbye", "", GREEN)
 
 
+@pytest.mark.parametrize("stay", [1.2, 1.5, 2, 2.8, 5])
+def test_in_a_queue_only_the_last_gets_a_goodbye(stay):
+    queue = [each for number in range(1, 7) for each in ((stay, visitor(id=number)), (1,))]
+    said = spoken(play(policy_with(), *queue, (5,)))
+    assert [rest for _, *rest in said] == [*([n, "greeting"] for n in range(1, 7)), [6, "goodbye"]]
+
+
 def test_it_waits_for_a_pause():
     talking, policy = visitor("sad", speaking=True), policy_with()
     assert play(policy, (5, talking)) == []

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -37,16 +37,16 @@ class Farewells:
         self._spoken_at = -math.inf
 
     def take(
-        self, in_view: Sequence[Person], attended: Person | None, now: float
+        self, people: Collection[Person], attended: Person | None, now: float
     ) -> list[Farewell]:
         """Those that are due, each with as much of its rule as is fitting."""
-        staying, due = [each for each in in_view if each.engaged], []
+        staying, due = [each for each in people if each.engaged or each.is_engaging], []
         for farewell in list(self._waiting):
             rule = farewell.rule
             if not self._would_be_understood(farewell, staying, now):
                 rule = replace(rule, sentences=(), gesture="")
             if rule.sentences:
-                if any(each.face.speaking for each in staying):
+                if any(each.visible and each.face.speaking for each in staying):
                     continue
                 self._spoken_at = now
             self._waiting.remove(farewell)
@@ -62,4 +62,7 @@ class Farewells:
             return False
         leaver = farewell.visit.person
         had_the_attention = leaver.attended_at >= leaver.present_at
-        return all(had_the_attention and each.arrived_at <= leaver.present_at for each in staying)
+        return all(
+            each.arrived_at <= leaver.present_at and (had_the_attention or not each.visible)
+            for each in staying
+        )

@@ -47,6 +47,10 @@ class Person:
         return abs(self._velocity) > _WALKING
 
     @property
+    def is_engaging(self) -> bool:
+        return not (self.engaged or self.obstacle or self.walking)
+
+    @property
     def nearness(self) -> float:
         """A number that doubles when the distance halves."""
         return 1 / self.distance if self.distance else size_of(self.face)

@@ -163,7 +163,7 @@ class Policy:
         return not (rule.sentences and person.face.speaking)
 
     def _see_off(self) -> list[Response]:
-        due = [] if self.quiet else self._farewells.take(self._in_view, self.attended, self.now)
+        due = [] if self.quiet else self._farewells.take(self._visits, self.attended, self.now)
         return [self._respond(each.visit, each.rule) for each in due]
 
     def _respond(self, visit: Triggers, rule: Rule) -> Response:

@@ -70,11 +70,15 @@ def find_faces(detector: Detector, bgr: Pixels) -> list[Detection]:
 
 
 def new_faces(
-    detector: Detector, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
+    detector: Detector,
+    bgr: Pixels,
+    known: Sequence[Box],
+    regions: Mapping[int, Box],
+    hidden: Sequence[Box] = (),
 ) -> list[Detection]:
     """The faces that a scan finds, largest first, without the prints on people's clothes."""
     found = sorted(detector.scan(bgr, known, regions), key=lambda face: -face.box.area)
-    heads = [*known, *(face.box for face in found)]
+    heads = [*known, *hidden, *(face.box for face in found)]
     return [face for face in found if not any(_is_print(face, head) for head in heads)]
 
 

@@ -7,6 +7,7 @@ from fer_ros.core.types import Box, Numbers, Pixels
 
 _SNAPSHOT_SIDE = 16  # Samples across a known face.
 _FACE_CHANGE = 0.25  # Their root mean square change, in the face's own deviations.
+_ALIKE = 0.8  # A correlation of those samples.
 _SAMPLES_PER_FACE = 5  # Across the smallest face.
 _CONTRAST = 0.1  # A change is this share of the picture's mean brightness,
 _NOISE = 5  # and at least this many grey levels.
@@ -24,6 +25,10 @@ class BoxSnapshot:
 
     def matches(self, bgr: Pixels) -> bool:
         return bool(cv2.norm(self._samples, self._sample(bgr), cv2.NORM_L2) < self._tolerance)
+
+    def resembles(self, other: "BoxSnapshot") -> bool:
+        """Whether they could be one face in two successive frames, in any light."""
+        return bool(cv2.matchTemplate(self._samples, other._samples, cv2.TM_CCOEFF_NORMED) > _ALIKE)
 
     def _sample(self, bgr: Pixels) -> Numbers:
         return cv2.resize(bgr[self._place], (_SNAPSHOT_SIDE, _SNAPSHOT_SIDE))

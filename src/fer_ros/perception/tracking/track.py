@@ -13,6 +13,7 @@ from fer_ros.perception.tracking.appearance import Appearance
 from fer_ros.perception.tracking.changes import BoxSnapshot
 from fer_ros.perception.tracking.state import FaceState
 
+_BLINK = 0.15  # Seconds.
 _STEP = 0.3  # In face sizes. A longer one from frame to frame may have landed on someone else.
 
 
@@ -22,8 +23,10 @@ class Track:
         self.reported: Face | None = None  # Its latest result, until it leaves.
         self.state: FaceState | None = None
         self._trail: deque[tuple[float, Box]] = deque()
-        self.jumped_at = self.blurred_at = -math.inf  # When it, or it or the camera, moved fast.
+        self.jumped_at = -math.inf  # When it may have landed on someone else.
+        self.blurred_at = -math.inf  # When it or the camera last moved fast.
         self.detection = detection
+        self.snapshot: BoxSnapshot | None = None  # None while it is hidden.
         self.locate(detection, bgr, now)
 
         self.appearance: Appearance | None = None
@@ -36,12 +39,20 @@ class Track:
         return self.snapshot is not None
 
     def locate(self, detection: Detection, bgr: Pixels, now: float) -> None:
+        if self.id and not self.visible:
+            self.jumped_at = now
         if not self.detection.is_near(detection, _STEP):
             self.jumped_at = self.blurred_at = now
+        earlier, self.snapshot = self.snapshot, BoxSnapshot(bgr, detection.box)
+        if earlier and not earlier.resembles(self.snapshot):
+            self.jumped_at = now
         self.detection = detection
-        self.snapshot: BoxSnapshot | None = BoxSnapshot(bgr, detection.box)  # None while hidden.
         self.seen_at = self.located_at = now  # Only the first advances while it looks the same.
         self.reading: Reading | None = None  # None until the model has read it in this place.
+
+    def has_just_slipped(self, now: float) -> bool:
+        """Whether it has been hidden only for a moment, or only by the camera's blur."""
+        return now - max(self.seen_at, self.blurred_at) <= _BLINK
 
     def hide(self) -> None:
         self.snapshot = self.reading = None

@@ -10,7 +10,6 @@ from fer_ros.perception.tracking.scanning import ScanPlan
 from fer_ros.perception.tracking.track import Track
 
 _MUCH_LARGER = 2.0  # By area. Such a newcomer takes the place of a face when there is no room.
-_BLINK = 0.15  # Seconds. A face that is back in its place so soon is the same one.
 
 
 class Tracker:
@@ -82,7 +81,7 @@ class Tracker:
                 track.hide()
             elif places[track] is track.detection:
                 track.seen_at = now
-            elif track.visible or now - track.seen_at <= _BLINK:
+            elif track.visible or track.has_just_slipped(now):
                 track.locate(places[track], bgr, now)
             else:
                 tracks.append(Track(places[track], bgr, now))
@@ -110,7 +109,9 @@ class Tracker:
 
     def _scan(self, bgr: Pixels, now: float, regions: dict[int, Box], before: list[Track]) -> None:
         visible = [track for track in self.tracks if track.visible]
-        found = new_faces(self.detector, bgr, [track.detection.box for track in visible], regions)
+        known = [track.detection.box for track in visible]
+        hidden = [track.detection.box for track in self.tracks if not track.visible]
+        found = new_faces(self.detector, bgr, known, regions, hidden)
         room = self._settings.max_faces - len(visible)
         self.left_out = len(found[room:])
         visible.sort(key=lambda track: track.detection.box.area)
@@ -123,7 +124,7 @@ class Tracker:
                 track
                 for track in self.tracks
                 if not track.visible
-                and (track in before or now - track.seen_at <= _BLINK)
+                and (track in before or track.has_just_slipped(now))
                 and track.detection.is_near(detection)
             ]
             if len(slipped) == 1:

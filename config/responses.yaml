@@ -24,7 +24,7 @@ rules:
   - name: offer of help
     polarity: negative
     speech: "Is there anything I can help with?"
-    dwell: 2.5
+    dwell: 2
     once: true
 
   - name: goodbye

@@ -40,7 +40,7 @@ def test_a_whole_visit(fps):
         (1, 1, "polarity: neutral"),
         (3, 1, "polarity: positive"),
         (5, 1, "polarity: negative"),
-        (6.5, 1, "offer of help"),
+        (6, 1, "offer of help"),
         (9, 1, "polarity: positive"),
         (14, 1, "goodbye"),
     ]

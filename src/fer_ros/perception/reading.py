@@ -16,7 +16,7 @@ _DETAILS = {"pose", "mouth", "covered"}
 _SMALLEST = 26  # Pixels of width.
 _LEAST_CONTRAST = 1.5  # The crop's deviation, in grey levels.
 # Yaw and pitch: the most at which a head faces the camera, and at which it can be read.
-_FACING, _READABLE = np.radians((30, 37.5)), np.radians((52.5, 45))
+_FACING, _READABLE = np.radians((30, 30)), np.radians((52.5, 45))
 _STEADYING = math.radians(3)  # An angle must cross a limit by this much to change the state.
 
 

@@ -21,14 +21,14 @@ _SHOULDERS = np.s_[24:29, [*range(4, 10), *range(22, 28)]]
 # From log blue, green and red to brightness and two hues.
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -1, 1], [1, -1, 0]], np.float32)
 # By region and opponent. Brightness changes with every step, and clothes with every turn.
-_WEIGHTS = np.array([[0.15, 1, 1], [0, 1, 1], [0.05, 0.4, 0.4]], np.float32)
+_WEIGHTS = np.array([[0.3, 1, 1], [0, 1, 1], [0.05, 0.4, 0.4]], np.float32)
+_CAST = 0.55  # The share of the face's hue that is put down to the camera's white balance.
 _DIRECTIONS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(8) * math.pi / 4], "f4")
 _CELLS = 4
 
 _MOST_LOOKS = 12
-_OUTLINE_WEIGHT = 0.3
+_OUTLINE_WEIGHT = 0.8
 _LEAST_COUNTED = 0.35  # Of a difference in outline, whatever the allowances.
-_SENSOR_SPREAD, _MOST_ALLOWANCE = 0.03, 0.18
 _SAME_OUTLINE = 0.12  # Below this distance, a change of colour is more and more put down to light.
 _OTHER_OUTLINE = 0.14  # No change of expression goes beyond this one, so the rest counts triple.
 
@@ -52,7 +52,7 @@ class Appearance:
 
     def __init__(self, first: Look) -> None:
         self._colours, self._outlines = first.colours[None], first.outline[None]
-        self._allowance = 0.0
+        self.allowance = self._colour_allowance = 0.0
         self._earlier: Appearance | None = None
 
     def follow(self, earlier: "Appearance") -> None:
@@ -69,15 +69,17 @@ class Appearance:
             kept = np.delete(kept, _distances(self._outlines, look.outline).argmin())
         self._colours = np.vstack([self._colours[kept], look.colours])
         self._outlines = np.vstack([self._outlines[kept], look.outline])
-        # Someone whose outline has varied may come back with yet another one.
-        spread = np.median(_distances(self._outlines, self._outlines.mean(0)))
-        self._allowance = min(2.6 * max(float(spread) - _SENSOR_SPREAD, 0), _MOST_ALLOWANCE)
+        # Someone whose look has varied by more than noise may come back with yet another one.
+        self.allowance = min(3.2 * max(_spread(self._outlines) - 0.045, 0), 0.18)
+        self._colour_allowance = min(max(_spread(self._colours) - 0.02, 0), self.allowance, 0.06)
 
     def unlikeness(self, look: Look) -> float:
-        """About 0.1 for the same person, and 0.3 for another."""
-        colours = float(_distances(self._colours, look.colours).min())
+        """About 0.1 for the same person, and 0.4 for another."""
+        colours = max(
+            float(_distances(self._colours, look.colours).min()) - self._colour_allowance, 0
+        )
         outline = float(_distances(self._outlines, look.outline).min())
-        unexcused = max(outline - self._allowance - look.allowance, _LEAST_COUNTED * outline)
+        unexcused = max(outline - self.allowance - look.allowance, _LEAST_COUNTED * outline)
         outline_doubt = _OUTLINE_WEIGHT * (unexcused + 2 * max(unexcused - _OTHER_OUTLINE, 0))
         own = colours * min(outline / _SAME_OUTLINE, 1) + outline_doubt
         return min(own, self._earlier.unlikeness(look)) if self._earlier else own
@@ -85,6 +87,10 @@ class Appearance:
 
 def _distances(rows: Floats, row: Floats) -> Floats:
     return np.asarray(np.linalg.norm(rows - row, axis=1))
+
+
+def _spread(rows: Floats) -> float:
+    return float(np.median(_distances(rows, rows.mean(0))))
 
 
 def _cut(bgr: Pixels, face: Detection, side: float, drop: float) -> Pixels:
@@ -96,10 +102,12 @@ def _cut(bgr: Pixels, face: Detection, side: float, drop: float) -> Pixels:
 def _colours(bust: Pixels) -> Floats:
     """Three percentiles of each region, relative to the face, so that exposure drops out."""
     relative = bust / np.float32(bust[_FACE].mean() + 1)
-    opponents = np.log(relative + 0.06) @ _OPPONENTS.T
+    # The offset keeps a nearly black channel, as in a vivid shirt, from magnifying noise.
+    opponents = 1.3 * np.log(relative + 0.3) @ _OPPONENTS.T
     regions = [np.sort(opponents[each].reshape(-1, 3), 0) for each in (_HAIR, _FACE, _SHOULDERS)]
-    levels = [each[[len(each) // 5, len(each) // 2, -len(each) // 5]] for each in regions]
-    return np.asarray((np.array(levels) * _WEIGHTS[:, None]).ravel(), np.float32)
+    levels = np.array([each[[len(each) // 5, len(each) // 2, -len(each) // 5]] for each in regions])
+    levels[..., 1:] -= _CAST * levels[1, 1, 1:]
+    return np.asarray((levels * _WEIGHTS[:, None]).ravel(), np.float32)
 
 
 def _outline(head: Pixels) -> Floats:

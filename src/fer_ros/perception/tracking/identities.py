@@ -9,11 +9,11 @@ from fer_ros.perception.tracking.appearance import Appearance, Look
 from fer_ros.perception.tracking.track import Track
 
 # Limits of `Appearance.unlikeness`.
-_SAME = 0.128  # For someone who has been away.
-_SAME_IN_DOUBT = 0.155  # For a face that was taken for someone without a clear view.
-_STILL_SAME = 0.215  # For a face that was never out of sight.
-_SAME_IN_POOR_VIEW = 0.27  # For a turned or covered face where one was just lost.
-_DOUBT = 0.07  # So little above its limit, the next frames may fall below it.
+_SAME = 0.162  # For someone who has been away.
+_SAME_IN_DOUBT = 0.21  # For a face that has jumped, or was taken for someone without a clear view.
+_STILL_SAME = 0.29  # For a face that was out of sight for no time.
+_SAME_IN_POOR_VIEW = 0.36  # For a turned or covered face where one was just lost.
+_DOUBT = 0.09  # So little above its limit, the next frames may fall below it.
 # All in seconds.
 _CONTINUITY = 0.35  # The time constant with which a gap turns _STILL_SAME into _SAME.
 _LONGEST_WAIT = 0.4  # For which a doubtful face is held back.
@@ -49,13 +49,15 @@ class Identities:
         tracks = list(tracks)
         for track in [each for each in tracks if each.visible]:
             if track.jumped_at == now:
-                track.limit = _SAME_IN_DOUBT
+                track.limit = _SAME_IN_DOUBT + (
+                    track.appearance.allowance if track.appearance else 0
+                )
             if track.visible and _is_due(track, now):
                 self._look_at(track, tracks, bgr, now)
         return sorted(tracks, key=lambda track: track.id)
 
     def _look_at(self, track: Track, tracks: list[Track], bgr: Pixels, now: float) -> None:
-        look, whole = _look_of(track, bgr), track.detection.is_within(bgr, share=0.97)
+        look, whole = _look_of(track, bgr), _is_whole(track, bgr)
         clear = whole and _is_clear(track, now)
         seconds = min(now - track.looked_at, _QUICK_LOOKS) * clear
         track.looked_at, first_impression = now, not track.clear_for
@@ -63,14 +65,14 @@ class Identities:
             if impostor := _impostor(track, look, tracks, bgr):
                 tracks.append(impostor.split(bgr, now))
             track.clear_for += seconds
-            if self._recognise(track, tracks, look, whole, now):
+            if self._recognise(track, tracks, look, bgr, now):
                 return
         if not track.id:
             self._last_id += 1
             track.id = self._last_id
         if track.appearance is None or (first_impression and whole and not track.limit):
             track.appearance = Appearance(look)
-        elif first_impression or track.appearance.unlikeness(look) < (track.limit or _STILL_SAME):
+        elif first_impression or not track.limit or track.appearance.unlikeness(look) < track.limit:
             track.unlike_for, track.matched_at = 0.0, now
             track.limit = None if clear else track.limit
             if whole and not track.limit:
@@ -81,10 +83,10 @@ class Identities:
                 tracks.append(track.split(bgr, now))
 
     def _recognise(
-        self, track: Track, tracks: list[Track], look: Look, whole: bool, now: float
+        self, track: Track, tracks: list[Track], look: Look, bgr: Pixels, now: float
     ) -> bool:
         """Hand the track over to its earlier self, or hold it back. False if it is someone new."""
-        poor = whole and not _is_clear(track, now)
+        poor = _is_whole(track, bgr) and not _is_clear(track, now)
         excesses = {
             earlier: earlier.appearance.unlikeness(look) - _limit(earlier, track, poor)
             for earlier in (*tracks, *self._departed)
@@ -94,7 +96,7 @@ class Identities:
             return False
         earlier = min(excesses, key=excesses.__getitem__)
         if excesses[earlier] >= 0:
-            doubtful = not whole or excesses[earlier] < _DOUBT
+            doubtful = _is_entering(track, bgr) or excesses[earlier] < _DOUBT
             early = not track.id and now - track.first_seen_at < _LONGEST_WAIT
             return doubtful and early and any(_could_be(each, track) for each in excesses)
         # The benefit of the doubt lasts until the first clear view.
@@ -119,6 +121,17 @@ def _is_due(track: Track, now: float) -> bool:
     quick = unsure or (_is_new(track) and _is_clear(track, now))
     usual = _RARE_LOOKS if track.appearance and track.appearance.is_full else _USUAL_LOOKS
     return not track.id or now - track.looked_at >= (_QUICK_LOOKS if quick else usual)
+
+
+def _is_whole(track: Track, bgr: Pixels) -> bool:
+    return track.detection.is_within(bgr, share=0.97)
+
+
+def _is_entering(track: Track, bgr: Pixels) -> bool:
+    """At the picture's side, a part of the hair and a shoulder are still missing."""
+    box = track.detection.box
+    beside = min(box.x, bgr.shape[1] - box.x - box.width)
+    return beside < 0.6 * box.width or not _is_whole(track, bgr)
 
 
 def _is_clear(track: Track, now: float) -> bool:

@@ -7,13 +7,12 @@ import numpy as np
 from fer_ros.core.labels import LABELS
 from fer_ros.core.types import Floats
 from fer_ros.perception.settings import PipelineSettings
+from fer_ros.perception.tracking.speech import OF_THE_MOUTH
 
 # Speech shapes the mouth for a fraction of a second, and a real expression outlasts that.
 _SPEECH_SLOWDOWN = 3.0
-# The mouth alone can make or hide these two, so only a share of their change counts during speech.
-_CHANGE_IN_SPEECH = np.array(
-    [0.3 if each in ("happy", "surprised") else 1 for each in LABELS], "f4"
-)
+# Only this share of a label's change counts during speech.
+_CHANGE_IN_SPEECH = np.array([0.3 if each in OF_THE_MOUTH else 1 for each in LABELS], "f4")
 
 
 class _Choice:

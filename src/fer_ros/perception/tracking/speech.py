@@ -9,6 +9,7 @@ from fer_ros.core.types import Floats
 _FIRST_SWING, _SWING = 0.02, 0.012
 _WIDER = 1.4  # It is on top of this ratio, since the reading of an open mouth is noisier.
 _STEADY_HEAD = math.radians(6)  # A head that turns by more changes the reading by itself.
+OF_THE_MOUTH = ("happy", "surprised")  # Labels that the mouth alone can make or hide.
 SYLLABLE = 0.45  # Seconds in which the mouth must open and close, or close and open.
 _PAUSE = 0.5  # Seconds of stillness that speech goes on through.
 

@@ -2,13 +2,18 @@
 
 import math
 
+import numpy as np
+
+from fer_ros.core.labels import LABELS
 from fer_ros.perception.reading import Reading, is_facing, why_unreadable
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.tracking.resting import RestingFaces
 from fer_ros.perception.tracking.smoothing import Smoother
-from fer_ros.perception.tracking.speech import SpeechDetector
+from fer_ros.perception.tracking.speech import OF_THE_MOUTH, SpeechDetector
 
 _GAP = 4.0  # A step so many times as long as the one before is a gap.
+_ALL = np.ones(len(LABELS), np.float32)
+_BEYOND_THE_MOUTH = np.array([each not in OF_THE_MOUTH for each in LABELS], np.float32)
 
 
 class FaceState:
@@ -39,9 +44,9 @@ class FaceState:
         if self.unreadable:
             return  # The expression stays as it was last read.
         scores = reading.scores
-        # The resting face is known only from the front, and with a mouth that is still.
-        if settings.resting_face and self.facing and not (self.speaking or self.speech.is_moving):
+        if settings.resting_face and self.facing:  # It is known only from the front.
+            labels = _BEYOND_THE_MOUTH if self.speaking or self.speech.is_moving else _ALL
             at_rest = self.resting.at(self.pose, reading.width)
-            scores = at_rest.adjusted(reading.scores)
-            at_rest.learn(reading.scores, scores, elapsed)
+            scores = at_rest.adjusted(reading.scores, labels)
+            at_rest.learn(reading.scores, scores, labels, elapsed)
         self.expression.update(scores, elapsed, self.speaking, settings)

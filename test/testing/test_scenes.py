@@ -17,7 +17,7 @@ class Few(People):
         return islice(super().sitters(), 12)
 
     def webcams(self):
-        return super().webcams()[::3]
+        return super().webcams()[::2]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,9 @@ class Few(People):
 )
 def test_a_scene(data, part):
     for name, marks in part(Few(data)).items():
-        misses = marks.count(False)
-        assert misses <= (len(marks) // 6 if "back" in name else len(marks) // 20), name
+        # Ids across a gap are a matter of likelihood. Everything else must always hold.
+        share = 0.7 if name.startswith("webcam, ") else 0.9 if name.startswith("London, ") else 1
+        assert sum(marks) >= share * len(marks), name
 
 
 def test_one_mistake_does_not_give_a_stream_of_look_alikes_one_id(data):
@@ -40,6 +41,12 @@ def test_one_mistake_does_not_give_a_stream_of_look_alikes_one_id(data):
 def test_faces_that_look_far_up_or_down_get_no_response(data):
     (marks,) = visits.looking_away(People(data)).values()
     assert all(marks)
+
+
+@pytest.mark.parametrize(("emotion", "negative"), [("DIS", True), ("FEA", True), ("NEU", False)])
+def test_the_actor_gets_the_negative_response_when_he_should(data, emotion, negative):
+    responses = visits.acted(People(data), emotion).responses
+    assert any(each.rule == "polarity: negative" for each in responses) == negative
 
 
 def test_the_resting_face_comes_back_with_its_person(data):

@@ -15,7 +15,7 @@ _STILL_SAME = 0.29  # For a face that was out of sight for no time.
 _SAME_IN_POOR_VIEW = 0.36  # For a turned or covered face where one was just lost.
 _DOUBT = 0.09  # So little above its limit, the next frames may fall below it.
 # All in seconds.
-_CONTINUITY = 0.35  # The time constant with which a gap turns _STILL_SAME into _SAME.
+_CONTINUITY = 0.35  # The time constant with which a gap turns a looser limit into _SAME.
 _LONGEST_WAIT = 0.4  # For which a doubtful face is held back.
 # Of clear view, in which a new face may yet turn out to be a known one. It ends before a greeting.
 _SECOND_THOUGHTS = 0.55
@@ -165,7 +165,6 @@ def _could_be(earlier: Track, track: Track) -> bool:
 def _limit(earlier: Track, track: Track, poor: bool) -> float:
     if track.id or not earlier.may_have_moved_to(track.detection):
         return _SAME
-    if poor:
-        return _SAME_IN_POOR_VIEW
     gap = track.first_seen_at - earlier.seen_at
-    return _SAME + (_STILL_SAME - _SAME) * math.exp(-gap / _CONTINUITY)
+    loosest, fading = (_SAME_IN_POOR_VIEW, 3 * _CONTINUITY) if poor else (_STILL_SAME, _CONTINUITY)
+    return _SAME + (loosest - _SAME) * math.exp(-gap / fading)

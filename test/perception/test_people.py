@@ -115,6 +115,6 @@ BOUNDS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("part", BOUNDS)
 def test_the_published_figures_hold(data, part):
-    marks = people.PARTS[part](people.People(data))
+    marks = getattr(people, part)(people.People(data))
     for name, (least, most) in BOUNDS[part].items():
         assert least <= np.mean(marks[name]) <= most, name

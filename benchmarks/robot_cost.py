@@ -36,9 +36,12 @@ def measure(recording: Path) -> str:
     )
     nodes = {"camera": (f"source:={recording}", "loop:=true"), "perception": (), "interaction": ()}
     with ExitStack() as stack:
-        pids = {name: stack.enter_context(running(name, probe, *nodes[name])).pid for name in nodes}
+        started = {name: stack.enter_context(running(name, probe, *nodes[name])) for name in nodes}
+        pids = {name: process.pid for name, process in started.items()}
         while len(placed) < 30:
             spin(probe, 0.1)
+            if any(process.poll() for process in started.values()):
+                sys.exit("a node has failed")
         placed.clear()
         before = {name: cpu_seconds(pid) for name, pid in pids.items()}
         spin(probe, SECONDS)

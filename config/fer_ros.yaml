@@ -22,6 +22,8 @@
     frame_id: "camera_color_optical_frame"
     # The parent of `frame_id` on `/tf_static`. Empty publishes no transform.
     base_frame_id: "camera_link"
+    # Most unaligned depth images per second. 0 sends one with every colour image. (0.0 to 1000.0)
+    depth_rate: 10.0
     # Start a file again at its end.
     loop: false
     # Exit at a file's end. Otherwise the node stays, and is idle.

@@ -6,37 +6,26 @@ import pytest
 from scenes import FPS, scene, smile
 
 import fer_ros
-from fer_ros import Box
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.tracking.scanning import ScanPlan
-
-WHOLE = Box(0, 0, 640, 480)
 
 
 def noisy(picture, random):
     return cv2.add(picture, random.integers(-3, 4, picture.shape, np.int16), dtype=cv2.CV_8U)
 
 
-def test_a_still_room_is_scanned_whole_only_now_and_then():
-    plan, random = ScanPlan(4, PipelineSettings()), np.random.default_rng(0)
-    first, *rest = (plan.due(noisy(smile(), random), index / FPS, []) for index in range(61))
-    assert first == dict.fromkeys(range(4), WHOLE)
-    looks = [look for regions in rest for look in regions.items()]
-    assert sorted(looks) == [(part, WHOLE) for part in range(4)]
+def test_a_still_room_is_scanned_only_now_and_then():
+    plan, random = ScanPlan(PipelineSettings()), np.random.default_rng(0)
+    scans = [plan.due(noisy(smile(), random), index / FPS, False) for index in range(61)]
+    assert scans == ["thorough", *[None] * 59, "quick"]
 
 
-def test_each_part_looks_where_the_picture_changed():
-    plan, changed = ScanPlan(4, PipelineSettings()), scene()
+def test_a_change_is_scanned_in_the_next_period_and_a_loss_at_once():
+    plan, changed = ScanPlan(PipelineSettings()), scene()
     changed[200:280, 400:440] = 30
-    plan.due(scene(), 0, [])
-    regions = plan.due(changed, 0.25, [])
-    assert regions == dict.fromkeys(range(4), Box(400, 200, 40, 80))
-
-
-def test_a_long_gap_takes_no_longer_than_a_short_one():
-    plan = ScanPlan(4, PipelineSettings())
-    plan.due(scene(), 0, [])
-    assert plan.due(scene(), 1e12, []) == dict.fromkeys(range(4), WHOLE)
+    plan.due(scene(), 0, False)
+    assert [plan.due(changed, now, False) for now in (0.1, 0.25, 0.5)] == [None, "quick", None]
+    assert [plan.due(changed, now, True) for now in (0.55, 0.6)] == ["thorough", None]
 
 
 def test_a_newcomer_is_found_within_300_ms_in_any_place_light_and_size(pipeline):

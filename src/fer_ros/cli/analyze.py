@@ -1,23 +1,29 @@
 """Read the faces in every frame of images, videos or bags, without ROS."""
 
 import argparse
-from contextlib import ExitStack
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
-
-from tqdm import tqdm
+from typing import TYPE_CHECKING, NamedTuple
 
 from fer_ros.cli.flags import OVERWRITE, add_flags, add_path, add_switch, given
-from fer_ros.cli.inputs import Inputs
+from fer_ros.cli.inputs import Inputs, Recording
 from fer_ros.cli.outputs import annotation, records
+from fer_ros.cli.workers import worker_count
 from fer_ros.core.depth import Depth
 from fer_ros.core.files import check_output, replacing, writing
 from fer_ros.core.skipping import SkipLog
+from fer_ros.core.types import Frame
 from fer_ros.interaction.policy import Policy
-from fer_ros.interaction.rules import load_rules
+from fer_ros.interaction.rules import Rule, load_rules
 from fer_ros.interaction.settings import InteractionSettings
 from fer_ros.perception.drawing import annotate
 from fer_ros.perception.settings import TOO_MANY_FACES, PipelineSettings
 from fer_ros.sources.settings import SourceSettings
+
+if TYPE_CHECKING:
+    from fer_ros.perception.pipeline import Pipeline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> SkipLog:
-    from fer_ros.perception.pipeline import Pipeline
-
     outputs = [path for path in (options.output, options.annotate) if path]
     inputs = Inputs(options.inputs, SourceSettings.among(vars(options)), outputs)
     if options.output:
@@ -43,42 +47,67 @@ def execute(options: argparse.Namespace) -> SkipLog:
     if options.annotate:
         annotation.check_suffix(options.annotate)
         check_output(options.annotate, annotation.is_annotation, options.overwrite, options.inputs)
-    pipeline = Pipeline(**given(options, PipelineSettings))
-
-    respond = options.responses or bool(given(options, InteractionSettings))
+    settings = PipelineSettings.among(vars(options))
     interaction = InteractionSettings.among(vars(options))
-    rules = load_rules(interaction.rules)
+    respond = options.responses or bool(given(options, InteractionSettings))
+    job = _Analysis(settings, interaction, load_rules(interaction.rules) if respond else None)
+    _pipeline.cache_clear()
+    _pipeline(settings)  # A bad model stops the command before it touches a file.
 
     # Both files are finished before either replaces an older one.
     with ExitStack() as files, ExitStack() as writers:
         scratch = {path: files.enter_context(replacing(path)) for path in outputs}
-        record_writer = records.record_writer(scratch.get(options.output), respond)
-        write_record = writers.enter_context(record_writer)
-        write_picture = None
-        for path, source in inputs.sources():
-            if options.annotate and not write_picture:
-                writer = annotation.annotation_writer(scratch[options.annotate], source.fps)
-                write_picture = writers.enter_context(writer)
-            pipeline.reset()
-            policy = Policy(rules, interaction)
-            frames = inputs.frames(path, source)
-            shown = tqdm(frames, path.name, source.length, False, unit=" frames", disable=None)
-            for index, frame in enumerate(shown):
-                # Photos in a folder need not show the same people, so each stands alone.
-                if frame.file:
-                    faces, place = pipeline.analyze(frame.bgr), (frame.file, 0, 0.0)
-                else:
-                    faces = pipeline.process(
-                        frame.bgr, frame.stamp, Depth.of(frame), frame.intrinsics
-                    )
-                    place = str(path), frame.number or index, frame.stamp
-                if pipeline.faces_left_out:
-                    inputs.skipped.add(frame.file or f"{path} frame {place[1]}", TOO_MANY_FACES)
-                responses = None
-                if respond:
-                    responses = [] if frame.file else policy.update(faces, frame.stamp)
-                with writing(options.output or Path("standard output")):
-                    write_record(records.Result(*place, faces, responses))
-                if write_picture:
-                    write_picture(annotate(frame.bgr, faces), frame.stamp)
+        write = writers.enter_context(records.record_writer(scratch.get(options.output), respond))
+        if options.annotate:  # Pictures are too large to wait for their turn.
+            results = _drawn(inputs.results(job.with_frames, 1), scratch[options.annotate])
+        else:
+            results = inputs.results(job.results, worker_count(settings), split_folders=True)
+        for result in writers.enter_context(closing(results)):
+            with writing(options.output or Path("standard output")):
+                write(result)
     return inputs.skipped
+
+
+@cache
+def _pipeline(settings: PipelineSettings) -> "Pipeline":
+    from fer_ros.perception.pipeline import Pipeline
+
+    return Pipeline(**settings.values_of(PipelineSettings))
+
+
+_Analysed = tuple[records.Result, Frame, float]  # With the recording's frame rate.
+
+
+class _Analysis(NamedTuple):
+    settings: PipelineSettings
+    interaction: InteractionSettings
+    rules: Sequence[Rule] | None  # None if no responses are asked for.
+
+    def results(self, recording: Recording) -> Iterator[records.Result]:
+        return (result for result, _, _ in self.with_frames(recording))
+
+    def with_frames(self, recording: Recording) -> Iterator[_Analysed]:
+        pipeline, policy = _pipeline(self.settings), Policy(self.rules or (), self.interaction)
+        pipeline.reset()
+        for index, frame in enumerate(recording.frames):
+            # Photos in a folder need not show the same people, so each stands alone.
+            if frame.file:
+                faces, place = pipeline.analyze(frame.bgr), (frame.file, 0, 0.0)
+            else:
+                faces = pipeline.process(frame.bgr, frame.stamp, Depth.of(frame), frame.intrinsics)
+                place = str(recording.path), frame.number or index, frame.stamp
+            if pipeline.faces_left_out:
+                recording.skip(frame.file or f"{place[0]} frame {place[1]}", TOO_MANY_FACES)
+            responses = None
+            if self.rules is not None:
+                responses = [] if frame.file else policy.update(faces, frame.stamp)
+            yield records.Result(*place, faces, responses), frame, recording.fps
+
+
+def _drawn(analysed: Iterable[_Analysed], file: Path) -> Generator[records.Result, None, None]:
+    with ExitStack() as stack:
+        draw = None
+        for result, frame, fps in analysed:
+            draw = draw or stack.enter_context(annotation.annotation_writer(file, fps))
+            yield result
+            draw(annotate(frame.bgr, result.faces), frame.stamp)

@@ -1,12 +1,11 @@
 """A face's position in metres, from a depth image."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from fer_ros.core.errors import InputError
-from fer_ros.core.lenses import rays
+from fer_ros.core.lenses import direction_to, point_at, rays
 from fer_ros.core.types import Box, DepthSensor, DepthValues, Frame, Intrinsics, Matrix
 
 MAX_AGE = 0.25  # Seconds between a colour image and a depth image that still show the same.
@@ -65,23 +64,21 @@ class Depth:
         if not self.sensor:
             check_proportions("the depth image", self.values.shape[::-1], (width, height))
 
-    def locate(
-        self, box: Box, width: int, height: int, earlier: Box | None = None
-    ) -> tuple[float, float, float] | None:
-        """The middle of a face in a width×height colour image: x right, y down, z forward.
+    def locate(self, box: Box, width: int, height: int) -> tuple[float, float, float] | None:
+        """The middle of a face in a width×height colour image: x right, y down, z forward."""
+        direction = direction_to(box.centre, self.intrinsics)
+        return point_at(direction, self.distance(box, width, height))
 
-        `earlier` is where the face was when this depth was taken, if that was somewhere else.
-        """
+    def distance(self, box: Box, width: int, height: int) -> float | None:
+        """The z of `locate`."""
         if self.sensor:
-            metres, expected = self._projected(earlier or box, self.sensor)
+            metres, expected = self._projected(box, self.sensor)
         else:
-            metres, expected = self._sampled(earlier or box, width, height), _SAMPLES_PER_SIDE**2
+            metres, expected = self._sampled(box, width, height), _SAMPLES_PER_SIDE**2
         if len(metres) <= _LEAST_VALID_SHARE * expected:
             return None
         # A sample, not the mean of the middle two, which could lie between face and wall.
-        z = float(np.sort(metres)[(len(metres) - 1) // 2])
-        x, y, _ = rays(box.centre, self.intrinsics)[0].tolist()
-        return (x * z, y * z, z) if math.isfinite(x + y) else None
+        return float(np.sort(metres)[(len(metres) - 1) // 2])
 
     def _sampled(self, box: Box, width: int, height: int) -> Matrix:
         rows, columns = self.values.shape

@@ -29,3 +29,12 @@ def direction_to(pixel: tuple[float, float], lens: Intrinsics) -> tuple[float, f
     x, y, _ = rays(pixel, lens)[0].tolist()
     length = math.hypot(x, y, 1)
     return (x / length, y / length, 1 / length) if math.isfinite(length) else None
+
+
+def point_at(
+    direction: tuple[float, float, float] | None, z: float | None
+) -> tuple[float, float, float] | None:
+    """The point in this direction that lies z forward."""
+    if direction is None or z is None:
+        return None
+    return direction[0] / direction[2] * z, direction[1] / direction[2] * z, z

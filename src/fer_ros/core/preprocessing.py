@@ -15,12 +15,17 @@ _CHANNEL_MEAN = np.full((1, 3), 1 / 3, np.float32)
 
 
 def cut_square(
-    image: Pixels, centre: tuple[float, float], side: float, size: int, roll: float = 0.0
+    image: Pixels,
+    centre: tuple[float, float],
+    side: float,
+    size: int,
+    roll: float = 0.0,
+    most_samples: int = 4,
 ) -> Pixels:
     """Resample a square, turned by `roll` radians, to size×size. Edges repeat beyond the image."""
     # warpAffine cannot average areas, so sample a multiple of the size and shrink that.
     # Without it, sensor noise and fine texture alias into the crop.
-    sampled = size * min(max(round(side / size), 1), 4)
+    sampled = size * min(max(round(side / size), 1), most_samples)
     cos, sin = math.cos(roll) * side / sampled, math.sin(roll) * side / sampled
     middle = (sampled - 1) / 2
     x, y = centre[0] - 0.5, centre[1] - 0.5  # OpenCV puts a pixel's centre at a whole number.
@@ -42,8 +47,10 @@ def cut_square(
 def standardised(crops: Pixels) -> Floats:
     """Each of N×size×size crops with mean 0 and deviation near 1."""
     faces = crops.astype(np.float32)
-    faces -= faces.mean((1, 2), keepdims=True)
-    faces /= faces.std((1, 2), keepdims=True) + 1  # One grey level keeps a flat crop finite.
+    for face in faces:  # OpenCV takes a fraction of numpy's time for one crop.
+        mean, deviation = cv2.meanStdDev(face)
+        face -= mean.item()
+        face /= deviation.item() + 1  # One grey level keeps a flat crop finite.
     return faces
 
 

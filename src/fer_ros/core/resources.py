@@ -7,6 +7,7 @@ from fer_ros.core.files import user_path
 _PACKAGE = Path(__file__).absolute().parents[1]
 
 SHIPPED_MODEL = _PACKAGE / "models" / "default.fer"
+SCOUT = _PACKAGE / "models" / "scout.onnx"
 MASK_HEADS = _PACKAGE / "models" / "mask_heads.npz"
 
 

@@ -40,8 +40,10 @@ def matrix_of(link: TransformStamped) -> Matrix:
 class StaticTransforms:
     def __init__(self) -> None:
         self._links: dict[str, tuple[str, Matrix]] = {}  # By child: its parent, and the way there.
+        self._known: dict[tuple[str, str], Matrix] = {}  # The last answer.
 
     def add(self, links: Iterable[TransformStamped]) -> None:
+        self._known.clear()
         for link in links:
             with np.errstate(all="ignore"):
                 matrix = matrix_of(link)
@@ -50,6 +52,11 @@ class StaticTransforms:
 
     def between(self, source: str, target: str) -> Matrix:
         """From the source's coordinates to the target's."""
+        if (source, target) not in self._known:
+            self._known = {(source, target): self._find(source, target)}
+        return self._known[source, target]
+
+    def _find(self, source: str, target: str) -> Matrix:
         from_source = self._ancestors(source)
         for frame, from_target in self._ancestors(target).items():
             if frame in from_source:

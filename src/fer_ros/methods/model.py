@@ -33,6 +33,8 @@ class Model(ABC):
         # With no crops, a blank one gives the outputs their shapes.
         inputs = self.preprocessing.checked(crops) if len(crops) else np.zeros((1, size, size), "B")
         batches = [self._run(inputs[at : at + _BATCH]) for at in range(0, len(inputs), _BATCH)]
+        if 0 < len(crops) <= _BATCH:
+            return dict(zip(self.outputs, batches[0], strict=True))
         columns = (np.concatenate(parts)[: len(crops)] for parts in zip(*batches, strict=True))
         return dict(zip(self.outputs, columns, strict=True))
 

@@ -72,7 +72,6 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         self._received, self._processed, self._rejected = Meter(), Meter(), Meter()
         self._rejection = ""
         self._last = msg.ExpressionArray()
-        # Depth first: of messages that wait together, the executor takes them in this order.
         self._depth = DepthInput(self, lambda: self.settings.use_depth)
         self._images = ColourSubscription(self, self._on_picture, self._on_reject)
         self.take_input(self._images)
@@ -109,6 +108,7 @@ class PerceptionNode(ManagedNode[PerceptionSettings]):
         started = time.perf_counter()
         _, header, bgr = picture
         height, width = bgr.shape[:2]
+        self._depth.catch_up()
         depth = self._depth.matching(header, width, height)
         lens = None if depth else self._depth.intrinsics(header, width, height)
         faces = self._pipeline.process(bgr, conversions.seconds(header), depth, lens)

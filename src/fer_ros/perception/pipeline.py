@@ -8,7 +8,7 @@ from fer_ros.core.clock import StreamClock
 from fer_ros.core.depth import Depth
 from fer_ros.core.images import check_bgr
 from fer_ros.core.labels import LABELS, POLARITIES
-from fer_ros.core.lenses import direction_to
+from fer_ros.core.lenses import direction_to, point_at
 from fer_ros.core.types import Event, Face, Intrinsics, Pixels
 from fer_ros.methods.loading import load_model
 from fer_ros.methods.model import Model
@@ -108,14 +108,9 @@ class Pipeline:
             face = self._describe(track.id, track.detection, state, size)
             if lens:
                 face = replace(face, direction=direction_to(face.box.centre, lens))
-            if depth and (earlier := track.box_before(depth.age, face.box, now)):
-                position = depth.locate(face.box, *size, earlier)
-                metres = (
-                    track.detection.box.width * position[2] / depth.intrinsics.fx
-                    if position
-                    else 0.0
-                )
-                face = replace(face, position=position, real_width=metres)
+            if depth and (z := track.distance(depth, face.box, size, now)) and face.direction:
+                metres = track.detection.box.width * z / depth.intrinsics.fx
+                face = replace(face, position=point_at(face.direction, z), real_width=metres)
             self._report(track, face)
             faces.append(face)
         return faces

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from fer_ros.core.types import Floats, Pixels
@@ -57,7 +58,7 @@ class FaceReader:
 
 
 def _crops(model: Model, bgr: Pixels, faces: Sequence[Detection]) -> Pixels:
-    return np.stack([model.preprocessing.crop(bgr, face.box, face.roll) for face in faces])
+    return np.array([model.preprocessing.crop(bgr, face.box, face.roll) for face in faces])
 
 
 def is_facing(pose: Floats, was: bool | None = None) -> bool:
@@ -68,7 +69,7 @@ def why_unreadable(reading: Reading, pose: Floats, before: str | None = None) ->
     """Empty if the expression can be trusted. `before` is the last answer in a stream."""
     if reading.width < _SMALLEST:
         return "small"
-    if reading.crop.std() < _LEAST_CONTRAST:
+    if cv2.meanStdDev(reading.crop)[1].item() < _LEAST_CONTRAST:
         return "dark"
     if not _is_within(pose, _READABLE, None if before is None else before != "turned"):
         return "turned"

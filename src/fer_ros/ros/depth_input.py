@@ -18,8 +18,9 @@ from fer_ros.core.types import Intrinsics
 from fer_ros.ros.image_input import DepthSubscription, camera_info_topic, unless_remapped
 from fer_ros.ros.lifecycle import ManagedNode
 from fer_ros.ros.settings import PerceptionSettings
-from fer_ros.ros.subscriptions import LatchedSubscription
+from fer_ros.ros.subscriptions import LatchedSubscription, MatchingSubscription
 
+_QUEUE = 15  # For a colour stream that is slower than depth, or later.
 _TF_QUEUE = 100  # One message from each of a robot's publishers.
 
 
@@ -40,7 +41,9 @@ class DepthInput:
         pairing = self._pairing = DepthPairing(node.resolve_topic_name(topics.COLOUR_IMAGE))
 
         colour_info = node.resolve_topic_name(camera_info_topic(node))
-        node.subscribe(CameraInfo, colour_info, pairing.add_info, 1)
+        self._streams = [
+            MatchingSubscription(node, CameraInfo, colour_info, pairing.add_info, _QUEUE)
+        ]
         node.take_input(LatchedSubscription(node, TransformStamped, self._offset, self._on_offset))
         if find_spec("tf2_msgs"):  # Every ROS has it, but the ROS wheels do not.
             from tf2_msgs.msg import TFMessage
@@ -56,8 +59,19 @@ class DepthInput:
             # A user's own depth topic may be unaligned too.
             if (info := topics.info_beside(topic)) != colour_info:
                 add_info = partial(pairing.add_depth_info, topic)
-                node.subscribe(CameraInfo, info, lambda each, add=add_info: add(each), 1, is_wanted)
-            node.take_input(DepthSubscription(node, Image, topic, pairing.add_depth, 1, is_wanted))
+                self._streams.append(
+                    MatchingSubscription(node, CameraInfo, info, add_info, 1, is_wanted)
+                )
+            self._streams.append(
+                DepthSubscription(node, Image, topic, pairing.add_depth, _QUEUE, is_wanted)
+            )
+        for stream in self._streams:
+            node.take_input(stream.held_back())
+
+    def catch_up(self) -> None:
+        """Take what has come since the last colour image."""
+        for stream in self._streams:
+            stream.catch_up()
 
     def intrinsics(self, header: Header, width: int, height: int) -> Intrinsics | None:
         with suppress(InputError):

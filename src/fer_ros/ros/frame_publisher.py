@@ -12,7 +12,7 @@ from std_msgs.msg import Header
 
 from fer_ros.core import topics
 from fer_ros.core.transforms import rigid
-from fer_ros.core.types import DepthSensor, DepthValues, Frame
+from fer_ros.core.types import NANOSECONDS, DepthSensor, DepthValues, Frame
 from fer_ros.ros import conversions, image_messages
 from fer_ros.ros.depth_input import unaligned_depth_topic
 from fer_ros.ros.image_input import camera_info_topic
@@ -43,6 +43,7 @@ class FramePublisher:
         self._transforms: Publisher = None
         self._sent_transforms: object = None
         self._sent_offset: object = None
+        self._depth_sent_ns = -(2**63)
         self.has_tf = bool(find_spec("tf2_msgs"))  # Every ROS has it, but the ROS wheels do not.
         if self.has_tf:
             from tf2_msgs.msg import TFMessage
@@ -80,8 +81,9 @@ class FramePublisher:
         header = Header(stamp=conversions.to_time(stamp_ns), frame_id=frame_id)
         self._publish_transforms(frame, header)
         # Colour goes last, so that whoever gets it already has the rest.
-        self._infos.publish(image_messages.to_camera_info(frame.intrinsics, frame.bgr, header))
-        if frame.depth is not None and frame.depth_sensor:
+        if self._infos.get_subscription_count():
+            self._infos.publish(image_messages.to_camera_info(frame.intrinsics, frame.bgr, header))
+        if frame.depth is not None and frame.depth_sensor and self._is_depth_due(stamp_ns):
             self._publish_unaligned(frame.depth, frame.depth_sensor, header)
         aligned = frame.aligned_depth if frame.depth_sensor else frame.depth
         if aligned is not None and self.wants_aligned_depth:
@@ -90,6 +92,14 @@ class FramePublisher:
             self._images.publish(image_messages.to_image(frame.bgr, header))
         if self._jpegs.get_subscription_count():
             self._jpegs.publish(image_messages.to_jpeg(frame.bgr, header))
+
+    def _is_depth_due(self, stamp_ns: int) -> bool:
+        rate = self._node.settings.depth_rate
+        # A little early, or a stamp's jitter would make it wait for another frame.
+        if 0 < rate * (stamp_ns - self._depth_sent_ns) < 0.9 * NANOSECONDS:
+            return False
+        self._depth_sent_ns = stamp_ns
+        return True
 
     def _publish_unaligned(self, depth: DepthValues, sensor: DepthSensor, colour: Header) -> None:
         header = Header(stamp=colour.stamp, frame_id=self._depth_frame(sensor, colour))

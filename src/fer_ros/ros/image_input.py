@@ -84,11 +84,11 @@ class DepthSubscription(MatchingSubscription):
         offered = _offered(self._node, self.topic)
         twin = self.topic + topics.COMPRESSED_DEPTH_SUFFIX
         if offered == {CompressedImage} or self.topic.endswith(topics.COMPRESSED_DEPTH_SUFFIX):
-            return Choice(CompressedImage, self._name, 1)
+            return Choice(CompressedImage, self._name, self._depth)
         if (not offered or self._node.settings.transport == "compressed") and _offered(
             self._node, twin
         ):
-            return Choice(CompressedImage, twin, 1)
+            return Choice(CompressedImage, twin, self._depth)
         return super()._choose()
 
 

@@ -9,6 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
@@ -33,6 +34,8 @@ RESULT_DEPTH = 10
 _REMATCH_PERIOD = 0.25
 _STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 _POLICIES = ("HISTORY", "DEPTH", "RELIABILITY", "DURABILITY")
+# The executor would go through them on every wake. A mismatch is still logged by the subscriber.
+_NO_EVENTS = PublisherEventCallbacks(use_default_callbacks=False)
 _OVERRIDABLE = QoSOverridingOptions([getattr(QoSPolicyKind, name) for name in _POLICIES])
 
 
@@ -63,7 +66,9 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._inputs: list[MatchingSubscription] = []
         self._bringing_up = False
         self.changing: set[str] = set()  # During `load`, the parameters that are being set.
-        self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, RESULT_DEPTH)
+        self._diagnostics = self.create_publisher(
+            DiagnosticArray, topics.DIAGNOSTICS, RESULT_DEPTH, event_callbacks=_NO_EVENTS
+        )
         self.create_timer(1.0, self._publish_diagnostics, clock=_STEADY)
         self.create_timer(_REMATCH_PERIOD, self._rematch, clock=_STEADY)
 
@@ -94,7 +99,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         """A publisher that lasts until cleanup, and whose QoS parameters can override."""
         try:
             made = self.create_lifecycle_publisher(
-                kind, topic, qos, qos_overriding_options=_OVERRIDABLE
+                kind, topic, qos, qos_overriding_options=_OVERRIDABLE, event_callbacks=_NO_EVENTS
             )
         except (RuntimeError, ValueError, TypeError, InvalidTopicNameException) as error:
             raise InputError(f"cannot publish {topic}: {error}") from error

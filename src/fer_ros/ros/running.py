@@ -25,8 +25,6 @@ from fer_ros.ros.settings import NodeSettings
 
 AnyNode = ManagedNode[NodeSettings]
 
-_WAKE_PERIOD = 0.1
-
 
 def run_nodes(
     nodes: Mapping[type[AnyNode], Mapping[str, object]], arguments: Sequence[str], network: bool
@@ -64,7 +62,7 @@ def run_nodes(
             if node.settings.autostart:
                 node.bring_up()
         while not interrupted.is_set() and not any(node.finished for node in running):
-            executor.spin_once(_WAKE_PERIOD)
+            executor.spin_once()  # Every node has a timer, so this returns four times a second.
             _raise_any_failure(running)
     _raise_any_failure(running)  # Closing a bag can fail too.
     return next((node.skipped for node in running if node.finished), SkipLog())

@@ -23,6 +23,11 @@ class CameraSettings(NodeSettings, SourceSettings):
     base_frame_id: str = setting(
         "camera_link", "The parent of `frame_id` on `/tf_static`. Empty publishes no transform."
     )
+    depth_rate: float = setting(
+        10.0,
+        "Most unaligned depth images per second. 0 sends one with every colour image.",
+        (0.0, 1000.0),
+    )
     loop: bool = setting(False, "Start a file again at its end.")
     exit_at_end: bool = setting(
         True, "Exit at a file's end. Otherwise the node stays, and is idle."

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -17,6 +18,15 @@ class Choice(NamedTuple):
     kind: type
     topic: str
     depth: int
+
+
+class _Gate(MutuallyExclusiveCallbackGroup):
+    def __init__(self, is_open: Callable[[], bool]) -> None:
+        super().__init__()
+        self._is_open = is_open
+
+    def can_execute(self, entity: object) -> bool:
+        return self._is_open() and bool(super().can_execute(entity))
 
 
 class MatchingSubscription:
@@ -39,11 +49,21 @@ class MatchingSubscription:
         self._kind, self._name, self._callback = kind, topic, callback
         self._depth, self._wanted = depth, wanted
         self._subscription: Subscription = None
+        self._gate: _Gate | None = None
         self._held: tuple[type, str, dict[str, object]] | None = None
 
     @property
     def topic(self) -> str:
         return str(self._node.resolve_topic_name(self._name))
+
+    def held_back(self, unless: Callable[[], bool] = lambda: False) -> "MatchingSubscription":
+        """Let messages wait for `catch_up`. Waking the executor costs more than most callbacks."""
+        self._gate = _Gate(unless)
+        return self
+
+    def catch_up(self) -> None:
+        for message, _ in self._take_waiting() if self._subscription else ():
+            self._callback(message)
 
     def rematch(self) -> None:
         """Subscribe, subscribe afresh or let go, as things now stand."""
@@ -61,6 +81,7 @@ class MatchingSubscription:
                 name,
                 self._callback,
                 QoSProfile(depth=depth, **policies),
+                callback_group=self._gate,
                 # rclpy would warn of a mismatch that the next rematch mends.
                 event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
             )

@@ -31,6 +31,8 @@ except ImportError as error:
 _START, _STALL = 2.5, 1.0
 _POLL_MS = 200
 
+_Geometry = tuple[tuple[float, float, float], DepthSensor]  # The colour lens's offset comes first.
+
 
 class RealSenseCamera(Source):
     live = True
@@ -177,6 +179,8 @@ class _Framer:
         self._align = rs.align(rs.stream.color)
         self._colour_number = self._depth_number = -1
         self._depth_since = 0.0
+        self._lens: Intrinsics | None = None
+        self._geometry: _Geometry | None = None
 
     def take(self, frameset: rs.composite_frame, also_align: bool) -> Frame | None:
         """None unless the colour is new. The stamp is the device's."""
@@ -184,20 +188,20 @@ class _Framer:
         if not colour or colour.frame_number == self._colour_number:
             return None
         self._colour_number = colour.frame_number
-        # A copy, because librealsense reuses a small pool of buffers.
-        data = np.asanyarray(colour.get_data()).tobytes()
-        encoding = colour.profile.format().name
+        data, encoding = (
+            np.asanyarray(colour.get_data()).data.cast("B"),
+            colour.profile.format().name,
+        )
         image = RawImage(colour.height, colour.width, encoding, 0, colour.stride_in_bytes, data)
         stamp_ns = round(colour.timestamp * 1000) * 1000
-        frame = Frame(decode_raw(image), stamp_ns, _intrinsics(colour), lens_offset=(0, 0, 0))
+        bgr = np.require(
+            decode_raw(image), requirements=["OWNDATA"]
+        )  # librealsense reuses its own.
+        self._lens = self._lens or _intrinsics(colour)
         if not (depth := frameset.get_depth_frame()):
-            return frame
-        offset = depth.profile.get_extrinsics_to(colour.profile)
-        to_colour = rigid(np.reshape(offset.rotation, (3, 3)).T, offset.translation)
-        # The body's origin is the depth sensor, as in realsense2_camera.
-        right, down, forward = colour.profile.get_extrinsics_to(depth.profile).translation
-        sensor = DepthSensor(_intrinsics(depth), to_colour)
-        frame = replace(frame, lens_offset=(forward, -right, -down), depth_sensor=sensor)
+            return Frame(bgr, stamp_ns, self._lens, lens_offset=(0, 0, 0))
+        offset, sensor = self._geometry = self._geometry or _geometry(colour, depth)
+        frame = Frame(bgr, stamp_ns, self._lens, lens_offset=offset, depth_sensor=sensor)
         if depth.frame_number != self._depth_number:
             self._depth_number, self._depth_since = depth.frame_number, frame.stamp
         if frame.stamp - self._depth_since > MAX_AGE:
@@ -206,6 +210,14 @@ class _Framer:
             aligned = _millimetres(self._align.process(frameset).get_depth_frame(), depth)
             frame = replace(frame, aligned_depth=aligned)
         return replace(frame, depth=_millimetres(depth, depth))
+
+
+def _geometry(colour: rs.video_frame, depth: rs.depth_frame) -> _Geometry:
+    offset = depth.profile.get_extrinsics_to(colour.profile)
+    to_colour = rigid(np.reshape(offset.rotation, (3, 3)).T, offset.translation)
+    # The body's origin is the depth sensor, as in realsense2_camera.
+    right, down, forward = colour.profile.get_extrinsics_to(depth.profile).translation
+    return (forward, -right, -down), DepthSensor(_intrinsics(depth), to_colour)
 
 
 def _millimetres(image: rs.depth_frame, original: rs.depth_frame) -> DepthValues:

@@ -1,5 +1,7 @@
 """An image file, or a folder of them."""
 
+from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 
 from fer_ros.core import photos
@@ -25,6 +27,13 @@ class Stills(Source):
             raise InputError(f"{path} holds no images and is not a bag")
         self.fps = fps
         self.length: int | None = len(self._files)
+
+    def split(self, size: int) -> Iterator["Stills"]:
+        for start in range(0, len(self._files), size):
+            part = copy(self)
+            part._files = self._files[start : start + size]
+            part._unlisted = [] if start else self._unlisted
+            yield part
 
     def frames(self, skip: Skip = refuse) -> Frames:
         for folder, reason in self._unlisted:

@@ -36,8 +36,9 @@ def picked(pictures, step=1, **settings):
     picker = harvester.Harvester(HarvestSettings(**settings), PipelineSettings())
     stamps = [stamp_ns(index * step) for index in range(len(pictures))]
     frames = map(Frame, pictures, stamps)
-    picks = picker.harvest(frames, "pictures", refuse).picks
-    return [stamps.index(pick.sighting.stamp_ns) for pick in picks], picker.dropped
+    found = [picker.harvest(frames, "pictures", refuse)]
+    (kept,) = harvester.without_duplicates(found, HarvestSettings(**settings).duplicate_similarity)
+    return [stamps.index(pick.sighting.stamp_ns) for pick in kept.picks], kept.dropped
 
 
 @pytest.mark.parametrize("start", [0, 18])

@@ -53,6 +53,20 @@ class Harvest:
     source: str
     picks: list[Pick]
     seen: set[str]  # The name of every crop of these faces, picked or not.
+    dropped: Counter[str]  # The crops that were left out, by reason.
+
+
+def without_duplicates(harvests: Iterable[Harvest], similarity: float) -> Iterator[Harvest]:
+    """Leave out the picks that look like a recent one, also of an earlier recording."""
+    kept: deque[Pixels] = deque(maxlen=_REMEMBERED)
+    for harvest in harvests:
+        picks = []
+        for pick in harvest.picks:
+            if not any(similarities(kept, pick.sighting.crop) > similarity):
+                picks.append(pick)
+                kept.append(pick.sighting.crop)
+        duplicates = Counter({"near-duplicate": len(harvest.picks) - len(picks)})
+        yield replace(harvest, picks=picks, dropped=harvest.dropped + duplicates)
 
 
 def crop_name(crop: Pixels) -> str:
@@ -75,24 +89,22 @@ class _Stretch:
 
 
 class Harvester:
-    """`dropped` counts the crops that were left out, by reason."""
-
     def __init__(self, settings: HarvestSettings, perception: PipelineSettings) -> None:
         self._settings = settings
         self._label = ClassNames().find(settings.label) or settings.label
         refuse_unknown(filter(None, [self._label]), LABELS, "label")
         # Every frame is read afresh, since a crop that was skipped could be the peak.
         self._pipeline = Pipeline(**asdict(replace(perception, refresh_period=0.0)))
-        self._kept: deque[Pixels] = deque(maxlen=_REMEMBERED)
-        self.dropped: Counter[str] = Counter()
 
     def harvest(self, frames: Iterable[Frame], name: str, skip: Skip) -> Harvest:
         """The picks from one recording."""
         faces: dict[int, _Record] = defaultdict(_Record)
+        self._dropped: Counter[str] = Counter()
         picks = list(self._picks(self._sightings(frames, name, skip, faces)))
         wanted = self._wanted(faces, name, skip)
-        picks = [pick for pick in picks if pick.sighting.track in wanted and self._is_new(pick)]
-        return Harvest(name, picks, {crop for face in wanted for crop in faces[face].crop_names})
+        picks = [pick for pick in picks if pick.sighting.track in wanted]
+        seen = {crop for face in wanted for crop in faces[face].crop_names}
+        return Harvest(name, picks, seen, self._dropped)
 
     def _wanted(self, faces: dict[int, _Record], name: str, skip: Skip) -> set[int]:
         settings = self._settings
@@ -105,14 +117,6 @@ class Harvester:
             if face.in_company:
                 skip(f"face {face_id} ({face.in_company})", _SEVERAL_FACES)
         return {face_id for face_id, face in faces.items() if not face.in_company}
-
-    def _is_new(self, pick: Pick) -> bool:
-        crop = pick.sighting.crop
-        if any(similarities(self._kept, crop) > self._settings.duplicate_similarity):
-            self.dropped["near-duplicate"] += 1
-            return False
-        self._kept.append(crop)
-        return True
 
     def _sightings(
         self, frames: Iterable[Frame], name: str, skip: Skip, faces: dict[int, _Record]
@@ -180,9 +184,9 @@ class Harvester:
             if each.speaking:
                 next_speech = each.time
             if each.unreadable:
-                self.dropped[each.unreadable] += 1
+                self._dropped[each.unreadable] += 1
             elif next_speech - each.time <= SYLLABLE:
-                self.dropped["speaking"] += 1
+                self._dropped["speaking"] += 1
             else:
                 clear.append(each)
         return clear[::-1]
@@ -192,7 +196,7 @@ class Harvester:
             return []
         detail = np.array([sharpness(each.crop) for each in sightings])
         least = max(self._settings.min_sharpness, _SHARP_SHARE * np.percentile(detail, 75))
-        self.dropped["blurred"] += int((detail < least).sum())
+        self._dropped["blurred"] += int((detail < least).sum())
         return [each for each, sharp in zip(sightings, detail >= least, strict=True) if sharp]
 
     def _candidates(

@@ -22,8 +22,9 @@ def export_graph(network: FaceNetwork, size: int, shift: Floats, temperature: fl
     return to_onnx(nn.Sequential(network, nn.Softmax(1)), size, "scores")
 
 
-def to_onnx(network: nn.Module, size: int, *outputs: str) -> bytes:
+def to_onnx(network: nn.Module, size: int, *outputs: str, any_size: bool = False) -> bytes:
     """The graph of a network on the CPU that takes any number of normalised crops."""
+    free_sides = {2: "height", 3: "width"} if any_size else {}
     # The exporter talks of torchvision and of its own deprecations, which users cannot act on.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
@@ -33,7 +34,7 @@ def to_onnx(network: nn.Module, size: int, *outputs: str) -> bytes:
             (torch.zeros(2, 1, size, size),),
             input_names=[cnn.INPUT],
             output_names=list(outputs),
-            dynamic_shapes=({0: "faces"},),
+            dynamic_shapes=({0: "faces", **free_sides},),
             opset_version=18,
             dynamo=True,
             verbose=False,

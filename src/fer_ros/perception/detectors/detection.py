@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -50,12 +50,8 @@ class Detection:
 
 
 class Detector(Protocol):
-    scan_parts: int  # A scan divides into this many parts of about equal cost.
-
-    def scan(
-        self, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
-    ) -> list[Detection]:
-        """Search for faces other than the known ones: by part, at least those that touch a box."""
+    def scan(self, bgr: Pixels, known: Sequence[Box], thorough: bool) -> list[Detection]:
+        """Search for faces other than the known ones. A stream's scans need not be thorough."""
         ...
 
     def follow(self, bgr: Pixels, faces: Sequence[Detection]) -> list[Detection]:
@@ -65,19 +61,18 @@ class Detector(Protocol):
 
 def find_faces(detector: Detector, bgr: Pixels) -> list[Detection]:
     """The faces in a still, largest first."""
-    whole = dict.fromkeys(range(detector.scan_parts), Box(0, 0, bgr.shape[1], bgr.shape[0]))
-    return new_faces(detector, bgr, [], whole)
+    return new_faces(detector, bgr, [], thorough=True)
 
 
 def new_faces(
     detector: Detector,
     bgr: Pixels,
     known: Sequence[Box],
-    regions: Mapping[int, Box],
+    thorough: bool,
     hidden: Sequence[Box] = (),
 ) -> list[Detection]:
     """The faces that a scan finds, largest first, without the prints on people's clothes."""
-    found = sorted(detector.scan(bgr, known, regions), key=lambda face: -face.box.area)
+    found = sorted(detector.scan(bgr, known, thorough), key=lambda face: -face.box.area)
     heads = [*known, *hidden, *(face.box for face in found)]
     return [face for face in found if not any(_is_print(face, head) for head in heads)]
 

@@ -1,6 +1,6 @@
 """OpenCV's Haar cascade (Viola and Jones) as a detector. It finds upright, frontal faces only."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -21,16 +21,12 @@ _FOLLOW_FACE, _FOLLOW_WINDOW = 48, 88  # Pixels of the patch in which a known fa
 
 
 class Haar:
-    scan_parts = 1
-
     def __init__(self, min_face_size: int, threshold: float) -> None:
         self._min_face_size = min_face_size
         self._threshold = threshold
         self._cascade = cv2.CascadeClassifier(str(_cascade_file()))
 
-    def scan(
-        self, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
-    ) -> list[Detection]:
+    def scan(self, bgr: Pixels, known: Sequence[Box], thorough: bool) -> list[Detection]:
         squares = self._detect(bgr, self._min_face_size, max(bgr.shape))
         faces = [_face(*square) for square in squares if square[3] >= self._threshold]
         return others(faces, known)

@@ -1,7 +1,7 @@
 """The MTCNN cascade, and following a known face with its last stage alone."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from onnxruntime import InferenceSession
@@ -20,6 +20,7 @@ from fer_ros.perception.detectors.detection import (
 from fer_ros.perception.detectors.lighting import lit_locally, lit_window
 from fer_ros.perception.detectors.masks import MaskHead
 from fer_ros.perception.detectors.pyramid import Pyramid
+from fer_ros.perception.detectors.scout import Scout
 
 _WINDOW, _STRIDE = 12, 2  # P-Net's view and step, in pixels of a pyramid level.
 _HEIGHT_OVER_WIDTH = 1.2  # Of a face. The window fits its height.
@@ -27,33 +28,29 @@ _PYRAMID_STEP = 0.709  # Halves the area.
 _BATCH_PIXELS = 2 * 48 * 48  # Keeps a batch in the cache, and the memory that it leaves small.
 _PROPOSAL_LOGIT = math.log(0.6 / 0.4)
 _REFINEMENT_LOGIT = math.log(0.7 / 0.3)
-
-# Per part of a scan: its pyramid levels, and which of how many strips of them. Each level has half
-# the area of the one before, so the parts cost about the same.
-_PARTS = ((range(1), 0, 2), (range(1), 1, 2), (range(1, 2), 0, 1), (range(2, 64), 0, 1))
+_LARGEST_LEVEL = 500 * 300  # Pixels. Faces that only a larger level shows are left to the scout.
 
 
 class Mtcnn:
     """Boxes in here are N×4 arrays of x, y, width, height."""
 
-    scan_parts = len(_PARTS)
-
     def __init__(self, min_face_size: int, threshold: float, runtime: Runtime) -> None:
-        self._first_scale = _WINDOW / (min_face_size * _HEIGHT_OVER_WIDTH)
+        self._smallest = min_face_size * _HEIGHT_OVER_WIDTH
         self._threshold = threshold
+        self._scout = Scout(runtime)
         self._proposal = runtime.open(mtcnn_graphs.proposal_graph())
         self._refinement = runtime.open(mtcnn_graphs.refinement_graph())
         self._output = runtime.open(mtcnn_graphs.output_graph())
         self._refinement_masks, self._output_masks = MaskHead("rnet"), MaskHead("onet")
 
-    def scan(
-        self, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
-    ) -> list[Detection]:
+    def scan(self, bgr: Pixels, known: Sequence[Box], thorough: bool) -> list[Detection]:
         pyramid = Pyramid(bgr)
-        boxes = self._propose(pyramid, regions)
-        if len(boxes) and known:  # Those on a known face are not worth the later stages.
-            boxes = boxes[overlaps(boxes, known).max(1) <= 0.7]
-        boxes = self._refine(pyramid, boxes)
+        proposals = [self._scout.propose(bgr, self._smallest)]
+        if thorough:
+            proposals.append(self._propose(pyramid))
+        boxes = np.concatenate([self._refine(pyramid, each, known) for each in proposals])
+        if not len(boxes):
+            return []
         faces = self._locate(bgr, [Window.around(Box(*box)) for box in boxes.tolist()])
         faces = [face for face in faces if face.score >= self._threshold]
         faces.sort(key=lambda face: -face.score)
@@ -62,42 +59,31 @@ class Mtcnn:
     def follow(self, bgr: Pixels, faces: Sequence[Detection]) -> list[Detection]:
         return self._locate(bgr, [Window.around(face.box, face.roll) for face in faces])
 
-    def _propose(self, pyramid: Pyramid, regions: Mapping[int, Box]) -> Floats:
-        found = []
-        for part in sorted(regions):
-            levels, strip, strips = _PARTS[part]
-            for number in levels:
-                scale = self._first_scale * _PYRAMID_STEP**number
-                if min(pyramid.width, pyramid.height) * scale < _WINDOW:
-                    break
-                found += self._propose_at(pyramid, scale, regions[part], strip, strips)
-        if not found:
-            return np.empty((0, 4), np.float32)
-        boxes, logits = map(np.concatenate, zip(*found, strict=True))
-        return np.asarray(boxes[suppress(boxes, logits, 0.7)])
+    def _propose(self, pyramid: Pyramid) -> Floats:
+        found, scale = [np.empty((0, 5), np.float32)], _WINDOW / self._smallest
+        while min(pyramid.width, pyramid.height) * scale >= _WINDOW:
+            if pyramid.width * pyramid.height * scale**2 <= _LARGEST_LEVEL:
+                found.append(self._propose_at(pyramid, scale))
+            scale *= _PYRAMID_STEP
+        rows = np.concatenate(found)
+        return np.asarray(rows[suppress(rows[:, :4], rows[:, 4], 0.7), :4])
 
-    def _propose_at(
-        self, pyramid: Pyramid, scale: float, region: Box, strip: int, strips: int
-    ) -> list[tuple[Floats, Floats]]:
-        """Boxes and their logits, if there are any, from one strip of one level."""
-        columns = _positions(region.x, region.width, pyramid.width, scale, strip, strips)
-        rows = _positions(region.y, region.height, pyramid.height, scale)
-        if not (columns and rows):
-            return []
+    def _propose_at(self, pyramid: Pyramid, scale: float) -> Floats:
+        """Rows of a box and its logit, from one level."""
         level = pyramid.scaled(scale)
-        part = lit_locally(level[_pixels(rows), _pixels(columns)], _WINDOW)
-        (output,) = _run(self._proposal, part[None])
+        even = level[: len(level) // _STRIDE * _STRIDE, : level.shape[1] // _STRIDE * _STRIDE]
+        (output,) = _run(self._proposal, lit_locally(even, _WINDOW)[None])
         down, across = np.nonzero(output[0] >= _PROPOSAL_LOGIT)
-        if not len(down):
-            return []
         windows = np.full((len(down), 4), _WINDOW, np.float32)
-        windows[:, 0], windows[:, 1] = (columns[0] + across) * _STRIDE, (rows[0] + down) * _STRIDE
+        windows[:, 0], windows[:, 1] = across * _STRIDE, down * _STRIDE
         hits = output[:, down, across].T
         best = suppress(windows, hits[:, 0], 0.5)
         zoom = np.array([pyramid.width / level.shape[1], pyramid.height / level.shape[0]] * 2, "f4")
-        return [(_moved(windows[best], hits[best, 1:]) * zoom, hits[best, 0])]
+        return np.column_stack([_moved(windows[best], hits[best, 1:]) * zoom, hits[best, 0]])
 
-    def _refine(self, pyramid: Pyramid, boxes: Floats) -> Floats:
+    def _refine(self, pyramid: Pyramid, boxes: Floats, known: Sequence[Box]) -> Floats:
+        if len(boxes) and known:  # Those on a known face are not worth the later stages.
+            boxes = boxes[overlaps(boxes, known).max(1) <= 0.7]
         if len(boxes) == 0:
             return boxes
         squares = _squared(boxes)
@@ -125,20 +111,6 @@ def _run(session: InferenceSession, images: Pixels) -> Floats:
     step = max(_BATCH_PIXELS // math.prod(images.shape[1:3]), 1)
     batches = (np.ascontiguousarray(images[at : at + step]) for at in range(0, len(images), step))
     return np.concatenate([session.run(None, {mtcnn_graphs.INPUT: each})[0] for each in batches])
-
-
-def _positions(
-    start: float, length: float, whole: int, scale: float, strip: int = 0, strips: int = 1
-) -> range:
-    """Along one side of a level: the steps of one strip at which the window meets a stretch."""
-    count = (round(whole * scale) - _WINDOW) // _STRIDE + 1
-    first = math.ceil((start * scale - _WINDOW) / _STRIDE)
-    end = math.ceil((start + length) * scale / _STRIDE)
-    return range(max(first, count * strip // strips), min(end, count * (strip + 1) // strips))
-
-
-def _pixels(positions: range) -> slice:
-    return slice(positions[0] * _STRIDE, positions[-1] * _STRIDE + _WINDOW)
 
 
 def _squared(boxes: Floats) -> Floats:

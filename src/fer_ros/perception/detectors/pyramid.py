@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import cv2
+import numpy as np
 from numpy.typing import NDArray
 
 from fer_ros.core.preprocessing import cut_square
@@ -16,14 +17,11 @@ class Pyramid:
     def __init__(self, bgr: Pixels) -> None:
         self.height, self.width = bgr.shape[:2]
         self._halves: list[NDArray[Any]] = [bgr]
-        self._scaled: dict[float, NDArray[Any]] = {}
 
     def scaled(self, scale: float) -> Pixels:
-        if scale not in self._scaled:
-            size = max(round(self.width * scale), 1), max(round(self.height * scale), 1)
-            # Area averaging is fast only by a whole factor; linear is sound up to two.
-            self._scaled[scale] = cv2.resize(self._halved(int(-math.log2(scale)))[0], size)
-        return self._scaled[scale]
+        size = max(round(self.width * scale), 1), max(round(self.height * scale), 1)
+        # Area averaging is fast only by a whole factor; linear is sound up to two.
+        return np.asarray(cv2.resize(self._halved(int(-math.log2(scale)))[0], size))
 
     def patch(self, x: float, y: float, side: float, size: int) -> Pixels:
         """The square with this corner and side, at size×size, from the nearest scale."""

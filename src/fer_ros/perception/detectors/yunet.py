@@ -1,6 +1,6 @@
 """YuNet (Wu et al., 2023) as a detector, from the ONNX file that OpenCV publishes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -27,8 +27,6 @@ _OWN_SCORES, _COMMON_SCORES = (0, 0.5, 0.7, 1), (0, 0.5, 0.9, 1)
 class YuNet:
     """Faces in here are rows of x, y, width, height, five landmarks' x and y, and a score."""
 
-    scan_parts = 1
-
     def __init__(self, min_face_size: int, threshold: float, runtime: Runtime, file: str) -> None:
         self._min_face_size = min_face_size
         self._threshold = threshold
@@ -41,9 +39,7 @@ class YuNet:
         except Exception as error:  # Those of protobuf and ONNX Runtime share no narrower base.
             raise InputError(f"cannot use {path} as YuNet's {FILE}: {error}") from error
 
-    def scan(
-        self, bgr: Pixels, known: Sequence[Box], regions: Mapping[int, Box]
-    ) -> list[Detection]:
+    def scan(self, bgr: Pixels, known: Sequence[Box], thorough: bool) -> list[Detection]:
         pyramid, scale, faces = Pyramid(bgr), _SMALLEST / self._min_face_size, []
         while True:
             level = pyramid.scaled(scale)

@@ -4,6 +4,7 @@ It tells a few people apart for some seconds, in the same clothes and light, and
 """
 
 import math
+import statistics
 from typing import NamedTuple
 
 import cv2
@@ -64,11 +65,12 @@ class Appearance:
         return len(self._outlines) == _MOST_LOOKS
 
     def add(self, look: Look) -> None:
-        kept = np.arange(len(self._outlines))
         if self.is_full:
-            kept = np.delete(kept, _distances(self._outlines, look.outline).argmin())
-        self._colours = np.vstack([self._colours[kept], look.colours])
-        self._outlines = np.vstack([self._outlines[kept], look.outline])
+            nearest = _distances(self._outlines, look.outline).argmin()
+            self._colours[nearest], self._outlines[nearest] = look.colours, look.outline
+        else:
+            self._colours = np.concatenate([self._colours, look.colours[None]])
+            self._outlines = np.concatenate([self._outlines, look.outline[None]])
         # Someone whose look has varied by more than noise may come back with yet another one.
         self.allowance = min(3.2 * max(_spread(self._outlines) - 0.045, 0), 0.18)
         self._colour_allowance = min(max(_spread(self._colours) - 0.02, 0), self.allowance, 0.06)
@@ -86,11 +88,11 @@ class Appearance:
 
 
 def _distances(rows: Floats, row: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(rows - row, axis=1))
+    return np.asarray(np.sqrt(np.add.reduce(np.square(rows - row), 1)))
 
 
 def _spread(rows: Floats) -> float:
-    return float(np.median(_distances(rows, rows.mean(0))))
+    return statistics.median(_distances(rows, np.add.reduce(rows) / len(rows)).tolist())
 
 
 def _cut(bgr: Pixels, face: Detection, side: float, drop: float) -> Pixels:

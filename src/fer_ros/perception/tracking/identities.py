@@ -52,8 +52,10 @@ class Identities:
                 track.limit = _SAME_IN_DOUBT + (
                     track.appearance.allowance if track.appearance else 0
                 )
-            if track.visible and _is_due(track, now):
+            if track.visible and track.located_at == now >= _next_look(track, now):
                 self._look_at(track, tracks, bgr, now)
+        for track in tracks:
+            track.look_due_at = _next_look(track, now)
         return sorted(tracks, key=lambda track: track.id)
 
     def _look_at(self, track: Track, tracks: list[Track], bgr: Pixels, now: float) -> None:
@@ -116,11 +118,11 @@ def _is_new(track: Track) -> bool:
     return track.clear_for < _SECOND_THOUGHTS
 
 
-def _is_due(track: Track, now: float) -> bool:
+def _next_look(track: Track, now: float) -> float:
     unsure = track.unlike_for or track.limit or now - track.first_seen_at < 1
     quick = unsure or (_is_new(track) and _is_clear(track, now))
     usual = _RARE_LOOKS if track.appearance and track.appearance.is_full else _USUAL_LOOKS
-    return not track.id or now - track.looked_at >= (_QUICK_LOOKS if quick else usual)
+    return track.looked_at + (_QUICK_LOOKS if quick else usual) if track.id else now
 
 
 def _is_whole(track: Track, bgr: Pixels) -> bool:

@@ -1,60 +1,45 @@
-"""Which parts of the search for new faces a frame bears, and where they look."""
+"""Which frames of a stream are searched for new faces."""
 
 import math
-from collections.abc import Sequence
+from typing import Literal
 
-from fer_ros.core.types import Box, Pixels
+import cv2
+
+from fer_ros.core.types import Numbers, Pixels
 from fer_ros.perception.settings import PipelineSettings
-from fer_ros.perception.tracking.changes import Changes
 
-# Each part looks at the whole picture once in so many scans, for a face that it missed.
-_SCANS_PER_WHOLE_LOOK = 8
+_MOST_SKIPPED = 8  # Periods. A still picture is scanned too, for a face that was missed.
+_SAMPLES_PER_FACE = 5  # Across the smallest face.
+_CONTRAST = 0.1  # A change is this share of the picture's mean brightness,
+_NOISE = 5  # and at least this many grey levels.
 
 
 class ScanPlan:
-    """Spreads a scan over its period, so that no frame bears the whole cost.
+    """One scan in each period, unless nothing has changed. A plan serves one size of picture."""
 
-    A plan serves one size of picture, and begins with a whole scan.
-    """
-
-    def __init__(self, parts: int, settings: PipelineSettings) -> None:
-        self._parts = parts
+    def __init__(self, settings: PipelineSettings) -> None:
         self._settings = settings
-        self._changes = Changes()
-        self._turn: int | None = None
-        self._searched_at = -math.inf
+        self._seen: Numbers | None = None
+        self._considered_at = self._scanned_at = self._searched_at = -math.inf
 
-    def due(self, bgr: Pixels, now: float, just_lost: Sequence[Box]) -> dict[int, Box]:
-        """By part, the region to search in this frame."""
-        count, period = self._parts, self._settings.scan_period
-        if not period:
-            return dict.fromkeys(range(count), Box(0, 0, bgr.shape[1], bgr.shape[0]))
-        first, self._turn = self._turn, int(now / max(period, 1e-6) * count)
-        parts = set(range(count)) if first is None else self._take_turns(first, self._turn)
-        regions = self._changes.take(bgr, parts, self._settings.min_face_size) if parts else {}
-        # A face that just slipped away has often only moved fast, so look around it at once.
-        if just_lost and now - self._searched_at >= period:
-            self._searched_at = now
-            around = _enclosing([_surroundings(box) for box in just_lost])
-            for part in range(count):
-                regions[part] = _enclosing([around, regions.get(part, around)])
-        return regions
+    def due(self, bgr: Pixels, now: float, just_lost: bool) -> Literal["thorough", "quick", None]:
+        period, seen = self._settings.scan_period, self._seen
+        # A face that just slipped away has often only moved fast, so look for it at once.
+        if seen is None or not period or (just_lost and now - self._searched_at >= period):
+            self._seen, self._scanned_at, self._considered_at = self._samples(bgr), now, now
+            self._searched_at = now if just_lost else self._searched_at
+            return "thorough"
+        if now // period == self._considered_at // period:
+            return None
+        self._considered_at, samples = now, self._samples(bgr)
+        least = max(_CONTRAST * cv2.mean(samples)[0], _NOISE)
+        is_still = cv2.norm(samples, seen, cv2.NORM_INF) <= least
+        if is_still and now - self._scanned_at < _MOST_SKIPPED * period:
+            return None
+        self._seen, self._scanned_at = samples, now
+        return "quick"
 
-    def _take_turns(self, first: int, end: int) -> set[int]:
-        parts = set()
-        for turn in range(max(first, end - self._parts * _SCANS_PER_WHOLE_LOOK), end):
-            scan, part = divmod(turn, self._parts)
-            parts.add(part)
-            if (scan + part + 1) % _SCANS_PER_WHOLE_LOOK == 0:
-                self._changes.forget(part)
-        return parts
-
-
-def _surroundings(box: Box) -> Box:
-    return Box(box.x - box.width, box.y - box.height, 3 * box.width, 3 * box.height)
-
-
-def _enclosing(boxes: Sequence[Box]) -> Box:
-    left, top = min(box.x for box in boxes), min(box.y for box in boxes)
-    right = max(box.x + box.width for box in boxes)
-    return Box(left, top, right - left, max(box.y + box.height for box in boxes) - top)
+    def _samples(self, bgr: Pixels) -> Numbers:
+        step = self._settings.min_face_size / _SAMPLES_PER_FACE
+        size = [max(round(side / step), 1) for side in bgr.shape[1::-1]]
+        return cv2.cvtColor(cv2.resize(bgr, size), cv2.COLOR_BGR2GRAY)

@@ -40,6 +40,10 @@ class Smoother:
         self.scores = scores
         self.label, self.polarity = _Choice(scores), _Choice(settings.group_scores(scores))
 
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.label.led_for is not None or self.polarity.led_for is not None
+
     def interrupt(self) -> None:
         """A lead from before a gap does not count after it."""
         self.label.led_for = self.polarity.led_for = None

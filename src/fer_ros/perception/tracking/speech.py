@@ -11,6 +11,7 @@ _WIDER = 1.4  # It is on top of this ratio, since the reading of an open mouth i
 _STEADY_HEAD = math.radians(6)  # A head that turns by more changes the reading by itself.
 OF_THE_MOUTH = ("happy", "surprised")  # Labels that the mouth alone can make or hide.
 SYLLABLE = 0.45  # Seconds in which the mouth must open and close, or close and open.
+_SUCCESSIVE = 0.11  # Seconds between readings that are averaged.
 _PAUSE = 0.5  # Seconds of stillness that speech goes on through.
 
 
@@ -34,7 +35,8 @@ class SpeechDetector:
 
     def update(self, reading: float, pose: Floats, now: float) -> None:
         # A syllable lasts several frames, and a misreading mostly one.
-        opening = (reading + self._last_reading) / 2 if self._samples else reading
+        follows = self._samples and now - self._samples[0][0] < _SUCCESSIVE
+        opening = (reading + self._last_reading) / 2 if follows else reading
         self._last_reading = reading
         swing, angles = _SWING if self.is_speaking(now) else _FIRST_SWING, pose.tolist()
         widest = narrowest = opening

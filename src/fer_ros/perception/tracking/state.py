@@ -20,6 +20,7 @@ class FaceState:
     """From one reading, it describes a still."""
 
     def __init__(self, reading: Reading, now: float, settings: PipelineSettings) -> None:
+        self.reading = reading
         self.pose, self.facing = reading.pose, is_facing(reading.pose)
         self.unreadable = why_unreadable(reading, reading.pose)
         self.expression = Smoother(reading.scores, settings)
@@ -30,7 +31,7 @@ class FaceState:
     def update(self, reading: Reading, now: float, settings: PipelineSettings) -> None:
         elapsed = now - self._updated_at
         after_gap = elapsed > _GAP * max(self._step, 0.05)
-        self._updated_at, self._step = now, elapsed
+        self.reading, self._updated_at, self._step = reading, now, elapsed
         weight = -math.expm1(-elapsed / settings.smoothing) if settings.smoothing else 1.0
         self.pose = self.pose + weight * (reading.pose - self.pose)
         self.facing = is_facing(self.pose, self.facing)

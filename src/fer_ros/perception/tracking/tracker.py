@@ -1,8 +1,8 @@
-"""Where the faces are: following on every frame, and a scan spread over several."""
+"""Where the faces are: following on every frame, and now and then a scan for new ones."""
 
 import math
 
-from fer_ros.core.types import Box, Pixels
+from fer_ros.core.types import Pixels
 from fer_ros.perception.detectors.detection import Detection, Detector, distinct, new_faces
 from fer_ros.perception.settings import PipelineSettings
 from fer_ros.perception.tracking.motion import CameraMotion
@@ -22,7 +22,7 @@ class Tracker:
     def configure(self, detector: Detector, settings: PipelineSettings) -> None:
         self.detector = detector
         self._settings = settings
-        self._plan = ScanPlan(detector.scan_parts, settings)
+        self._plan = ScanPlan(settings)
         self.left_out = 0  # Faces that the last frame's scan found beyond `max_faces`.
 
     def lose_sight(self) -> None:
@@ -40,38 +40,41 @@ class Tracker:
             for track in self._follow(bgr, now)
             if track.visible or (track.id and now - track.seen_at <= self._settings.forget_after)
         ]
-        just_lost = [track.detection.box for track in in_view if not track.visible]
         self.left_out = 0
-        if regions := self._plan.due(bgr, now, just_lost):
-            self._scan(bgr, now, regions, in_view)
+        if scan := self._plan.due(bgr, now, just_lost=not all(each.visible for each in in_view)):
+            self._scan(bgr, now, scan == "thorough", in_view)
         return self.tracks
 
     def _resize(self, shape: tuple[int, ...]) -> None:
         """Carry the faces over to a new image size."""
         for track in self.tracks:
-            track.located_at = -math.inf
+            track.look_due_at = -math.inf
             track.detection = track.detection.scaled(
                 shape[1] / self._shape[1], shape[0] / self._shape[0]
             )
         self._shape = shape
-        self._plan = ScanPlan(self.detector.scan_parts, self._settings)
+        self._plan = ScanPlan(self._settings)
         self._motion = CameraMotion()
 
     def _follow(self, bgr: Pixels, now: float) -> list[Track]:
         # Where two tracks land on one face, it belongs to the one that saw it last.
         tracks = sorted(self.tracks, key=lambda track: -track.seen_at)
-        moved = [track for track in tracks if not self._is_unchanged(track, bgr, now)]
+        # Following copes with a slow camera. A fast one loses faces, or mixes them up.
+        shift = self._motion.shift() if tracks and self._motion.may_be_fast() else None
+        period = self._settings.refresh_period
+        moved = [each for each in tracks if not each.glide(bgr, now, period, shift or (0, 0))]
         found = self._find(bgr, moved)
         places = {track: found.get(track, track.detection) for track in tracks}
         for track in moved:
             if track not in found:
                 del places[track]
-        # Following copes with a slow camera. A fast one loses faces, or mixes them up.
-        suspect = len(places) < len(tracks) or (moved and self._motion.may_be_fast())
-        if suspect and (shift := self._motion.shift()):
-            for track in moved:
+        if len(places) < len(tracks):
+            shift = shift or self._motion.shift()
+        if shift:
+            behind = [track for track in moved if track.seen_at < now]
+            for track in behind:
                 track.detection, track.blurred_at = track.detection.moved(*shift), now
-            found = self._find(bgr, moved)
+            found = self._find(bgr, behind)
             places = {**found, **{each: places[each] for each in places if each not in found}}
         order = list(places)
         kept = distinct([place.box for place in places.values()])[: self._settings.max_faces]
@@ -79,8 +82,8 @@ class Tracker:
         for track in list(tracks):
             if track not in in_view:
                 track.hide()
-            elif places[track] is track.detection:
-                track.seen_at = now
+            elif track not in moved:
+                continue
             elif track.visible or track.has_just_slipped(now):
                 track.locate(places[track], bgr, now)
             else:
@@ -101,17 +104,11 @@ class Tracker:
             and guess.is_within(bgr)
         }
 
-    def _is_unchanged(self, track: Track, bgr: Pixels, now: float) -> bool:
-        if track.state and track.state.speech.may_speak(now):
-            return False  # A snapshot is too coarse to show speech.
-        recent = now - track.located_at < self._settings.refresh_period
-        return recent and track.snapshot is not None and track.snapshot.matches(bgr)
-
-    def _scan(self, bgr: Pixels, now: float, regions: dict[int, Box], before: list[Track]) -> None:
+    def _scan(self, bgr: Pixels, now: float, thorough: bool, before: list[Track]) -> None:
         visible = [track for track in self.tracks if track.visible]
         known = [track.detection.box for track in visible]
         hidden = [track.detection.box for track in self.tracks if not track.visible]
-        found = new_faces(self.detector, bgr, known, regions, hidden)
+        found = new_faces(self.detector, bgr, known, thorough, hidden)
         room = self._settings.max_faces - len(visible)
         self.left_out = len(found[room:])
         visible.sort(key=lambda track: track.detection.box.area)

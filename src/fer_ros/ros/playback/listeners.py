@@ -6,9 +6,10 @@ from threading import Event
 from fer_ros import msg
 from fer_ros.core import topics
 from fer_ros.core.messages import nanoseconds
-from fer_ros.ros.lifecycle import ManagedNode
+from fer_ros.ros.lifecycle import RESULT_DEPTH, ManagedNode
 from fer_ros.ros.playback.rendezvous import Rendezvous
 from fer_ros.ros.settings import CameraSettings
+from fer_ros.ros.subscriptions import MatchingSubscription
 
 # All in seconds.
 POLL_PERIOD = 0.05
@@ -27,7 +28,7 @@ class ResultListeners:
         self._awaited_ns: int | None = None
         self._answered = {topic: Event() for topic in _RESULTS}
         self._rendezvous = Rendezvous(node)
-        self._meeting = False
+        self._meeting = self._waiting = False
         for topic, kind in _RESULTS.items():
             self._listen(kind, topic)
         node.every(_RENDEZVOUS_PERIOD, self._poll)
@@ -50,13 +51,14 @@ class ResultListeners:
         return connected
 
     def expect(self, stamp_ns: int) -> None:
-        self._awaited_ns = stamp_ns
+        self._awaited_ns, self._waiting = stamp_ns, self._node.settings.lock_step
         for answered in self._answered.values():
             answered.clear()
 
     def wait_for_results(self, timeout: float) -> bool:
         """Wait for each result topic that someone publishes. False if the time ran out."""
         node, deadline = self._node, time.monotonic() + timeout
+        self._waiting = True
         return all(
             self._wait(answered, deadline)
             for topic, answered in self._answered.items()
@@ -75,7 +77,8 @@ class ResultListeners:
             if nanoseconds(result.header) == self._awaited_ns:
                 self._answered[topic].set()
 
-        self._node.subscribe(kind, topic, note)
+        results = MatchingSubscription(self._node, kind, topic, note, RESULT_DEPTH)
+        self._node.take_input(results.held_back(unless=lambda: self._waiting))
 
     def _poll(self) -> None:
         if self._meeting:

@@ -1,23 +1,21 @@
-"""Train the heads that let MTCNN find masked faces: `python tools/mask_heads.py DATA OUTPUT`.
+"""Train the heads that let MTCNN find masked faces: `mask_heads.py DATA OUTPUT`.
 
 Faces are the training rows of GENKI and Pointing, with masks drawn on. Everything else comes from
 their surroundings and from scikit-image's sample pictures.
 """
 
-import csv
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
-import skimage
 import torch
 from numpy.random import Generator
+from sources import scenery, training_photos
 from torch import nn
 from torch.nn import functional
 
-from fer_ros.core.photos import read_photo
 from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Floats, Pixels
 from fer_ros.perception.detectors import mtcnn_graphs
@@ -33,8 +31,6 @@ NETWORKS = {
 }
 # O-Net has the last word, so its head must be surer than its training makes it.
 CAUTION = {"rnet": 0.0, "onet": 1.5}
-# The benchmark looks for false faces in the other sample pictures.
-SCENERY = ("brick.png", "chelsea.png", "coffee.png", "gravel.png", "ihc.png", "motorcycle_left.png")
 EPOCHS, HIDDEN = 25, 48
 
 Example = tuple[Pixels, Floats | None]  # A window, and for a masked face what O-Net should say.
@@ -82,13 +78,12 @@ def elsewhere(photo: Pixels, face: Detection | None, random: Generator) -> Itera
 
 def examples(data: Path, random: Generator) -> Iterator[Example]:
     detector = make_detector(PipelineSettings(detection_threshold=0.99))
-    scenery = [read_photo(Path(skimage.data_dir, name)) for name in SCENERY]
-    for name in ("genki", "pointing"):
-        with (data / name / "labels.csv").open(newline="") as table:
-            rows = [row for row in csv.DictReader(table) if row["split"] == "train"]
-        if name == "pointing":
-            rows = [row for row in rows if abs(int(row["yaw"])) + abs(int(row["pitch"])) <= 45]
-        for photo in (read_photo(data / name / row["file"]) for row in rows):
+    things = scenery()
+    nearly_frontal = training_photos(
+        data / "pointing", lambda row: abs(int(row["yaw"])) + abs(int(row["pitch"])) <= 45
+    )
+    for photos in (training_photos(data / "genki"), nearly_frontal):
+        for photo in photos:
             if len(faces := find_faces(detector, photo)) != 1:
                 continue
             (face,) = faces
@@ -98,7 +93,7 @@ def examples(data: Path, random: Generator) -> Iterator[Example]:
                     yield near(masked, face, random)
                     yield from elsewhere(masked, face, random)
             # A mask's shape alone must not pass for a face.
-            other = np.rot90(scenery[random.integers(len(scenery))], random.integers(4))
+            other = np.rot90(things[random.integers(len(things))], random.integers(4))
             other = cv2.resize(other, photo.shape[1::-1])
             for faceless in (draw_mask(other, face, random), photo[::-1].copy()):
                 for _ in range(2):

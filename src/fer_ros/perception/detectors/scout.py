@@ -1,0 +1,75 @@
+"""Our own first stage for MTCNN, which proposes faces at a fraction of P-Net's cost.
+
+It reads the logarithm of the grey levels, so dim light and dark skin give it the same picture.
+`tools/detection/scout.py` trains it.
+"""
+
+import cv2
+import numpy as np
+
+from fer_ros.core.resources import SCOUT
+from fer_ros.core.runtime import Runtime
+from fer_ros.core.types import Floats, Numbers, Pixels
+from fer_ros.methods.cnn import INPUT
+from fer_ros.perception.detectors.detection import suppress
+
+SMALLEST = 12  # A face's long side in a level's pixels. Each level covers up to twice that.
+STRIDE = 4
+_GAP = 2  # Pixels between the levels.
+_LEAST_LOGIT = -2.0
+_LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 3)
+
+
+def as_input(grey: Numbers) -> Floats:
+    return np.asarray(cv2.LUT(grey, _LOGARITHMS))
+
+
+class Scout:
+    def __init__(self, runtime: Runtime) -> None:
+        self._session = runtime.open(SCOUT.read_bytes())
+
+    def propose(self, bgr: Pixels, smallest: float) -> Floats:
+        """Squares, as rows of x, y, width, height, that may be faces with sides from `smallest`."""
+        levels = _levels(bgr, SMALLEST / smallest)
+        sheet, corners = _side_by_side(levels)
+        (cells,) = self._session.run(None, {INPUT: as_input(sheet)[None, None]})[0]
+        rows, columns = np.nonzero(cells[0] >= _LEAST_LOGIT)
+        if not len(rows):
+            return np.empty((0, 4), np.float32)
+        logits, across, down, sizes = cells[:, rows, columns]
+        x, y = (columns + 0.5) * STRIDE, (rows + 0.5) * STRIDE
+        level = np.where(y < len(levels[0]), 0, np.searchsorted(corners[1:, 0], x))
+        zoom, sides = bgr.shape[1] / levels[0].shape[1] * 2.0**level, SMALLEST * np.exp(sizes)
+        x, y = x + (across - 0.5) * sides, y + (down - 0.5) * sides
+        squares = np.column_stack([x - corners[level, 0], y - corners[level, 1], sides, sides])
+        squares = (squares * zoom[:, None]).astype(np.float32)
+        return np.asarray(squares[suppress(squares, 1 + logits - _LEAST_LOGIT, 0.5)])
+
+
+def _levels(bgr: Pixels, scale: float) -> list[Numbers]:
+    """The picture in grey at this scale, and then halved again and again."""
+    level = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
+    while scale <= 0.5 and min(level.shape) >= 2:
+        level, scale = _halved(level), 2 * scale
+    levels = [cv2.resize(level, [max(round(side * scale), 1) for side in level.shape[::-1]])]
+    while min(levels[-1].shape) >= 2 * SMALLEST:
+        levels.append(_halved(levels[-1]))
+    return levels
+
+
+def _halved(grey: Numbers) -> Numbers:
+    return cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _side_by_side(levels: list[Numbers]) -> tuple[Numbers, Numbers]:
+    """One picture, with the first level above the others, and each level's corner in it."""
+    below = levels[0].shape[0] + _GAP
+    corners, left = [(0, 0)], 0
+    for level in levels[1:]:
+        corners.append((left, below))
+        left += level.shape[1] + _GAP
+    size = below + levels[0].shape[0] // 2 + _GAP, max(left, levels[0].shape[1], STRIDE)
+    sheet = np.full(size, cv2.mean(levels[-1])[0], np.uint8)
+    for (x, y), level in zip(corners, levels, strict=True):
+        sheet[y : y + level.shape[0], x : x + level.shape[1]] = level
+    return sheet, np.array(corners)

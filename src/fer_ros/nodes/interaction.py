@@ -25,6 +25,7 @@ from fer_ros.srv import Reaction
 
 class InteractionNode(ManagedNode[InteractionNodeSettings]):
     default_name, settings_type = "interaction", InteractionNodeSettings
+    sends_images = False
 
     def load(self, settings: InteractionNodeSettings) -> None:
         if self.configured:

@@ -1,6 +1,11 @@
 """Environment variables that the middleware reads. Set them before ROS starts."""
 
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from fer_ros.core.errors import InputError
 from fer_ros.core.resources import shared_file
@@ -10,6 +15,7 @@ PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES
 
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _IMAGE_PROFILE = "config/fastdds.xml"
+_LOOPBACK_PROFILE = "config/fastdds_loopback.xml"
 # With any of these, the user has said how to reach other machines.
 _PEER_VARIABLES = (
     "FASTDDS_BUILTIN_TRANSPORTS",
@@ -42,7 +48,18 @@ def stay_on_this_machine() -> None:
     os.environ[_RANGE] = "SYSTEM_DEFAULT"
     os.environ["SKIP_DEFAULT_XML_FILE"] = "1"  # Fast DDS reads a profile from the working folder.
     os.environ["CYCLONEDDS_URI"] = shared_file("config/cyclonedds_loopback.xml").read_text("utf-8")
-    _use_profile("config/fastdds_loopback.xml")
+    _use_profile(_LOOPBACK_PROFILE)
+
+
+@contextmanager
+def small_shared_memory() -> Iterator[None]:
+    """For a process that sends no images. Fast DDS fills its whole segment at the start."""
+    profile = _profile()
+    with NamedTemporaryFile(suffix=".xml", buffering=0) as copy:
+        if profile.endswith((_IMAGE_PROFILE, _LOOPBACK_PROFILE)):
+            copy.write(re.sub(rb"(?<=<segment_size>)\d+", b"1048576", Path(profile).read_bytes()))
+            os.environ.update(dict.fromkeys(PROFILE_VARIABLES, copy.name))
+        yield
 
 
 def _asks_for_localhost() -> bool:

@@ -47,6 +47,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
 
     default_name: str
     settings_type: type[S]
+    sends_images = True
 
     def __init__(self, **options: object) -> None:
         options["automatically_declare_parameters_from_overrides"] = True

@@ -18,7 +18,7 @@ from fer_ros.core.files import as_parameter
 from fer_ros.core.signals import on_stop_signals
 from fer_ros.core.skipping import SkipLog
 from fer_ros.core.text import printable, without_secrets
-from fer_ros.ros.environment import choose_reach
+from fer_ros.ros.environment import choose_reach, small_shared_memory
 from fer_ros.ros.lifecycle import ManagedNode
 from fer_ros.ros.parameter_files import check_node_names
 from fer_ros.ros.settings import NodeSettings
@@ -50,6 +50,8 @@ def run_nodes(
 
     with ExitStack() as cleanup:
         cleanup.callback(rclpy.shutdown)
+        if not any(kind.sends_images for kind in nodes):
+            cleanup.enter_context(small_shared_memory())
         executor = SingleThreadedExecutor()
         running = []
         for kind, parameters in nodes.items():

@@ -92,7 +92,7 @@ def _distances(rows: Floats, row: Floats) -> Floats:
 
 
 def _spread(rows: Floats) -> float:
-    return statistics.median(_distances(rows, np.add.reduce(rows) / len(rows)).tolist())
+    return float(statistics.median(_distances(rows, np.add.reduce(rows) / len(rows)).tolist()))
 
 
 def _cut(bgr: Pixels, face: Detection, side: float, drop: float) -> Pixels:

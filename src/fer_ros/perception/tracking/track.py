@@ -43,6 +43,8 @@ class Track:
         self.blurred_at = -math.inf  # When it or the camera last moved fast.
         self.detection = detection
         self.patch: Patch | None = None  # As the detector last saw it. None while it is hidden.
+        self._last: _Glimpse
+        self.located_at: float
         self._take(detection, bgr, now)
         self._ask_for_reading(now)
 

@@ -25,7 +25,7 @@ def test_a_change_is_scanned_in_the_next_period_and_a_loss_at_once():
     changed[200:280, 400:440] = 30
     plan.due(scene(), 0, False)
     assert [plan.due(changed, now, False) for now in (0.1, 0.25, 0.5)] == [None, "quick", None]
-    assert [plan.due(changed, now, True) for now in (0.55, 0.6)] == ["thorough", None]
+    assert [plan.due(changed, now, True) for now in (0.55, 0.6)] == ["quick", None]
 
 
 def test_a_newcomer_is_found_within_300_ms_in_any_place_light_and_size(pipeline):

@@ -24,17 +24,18 @@ class ScanPlan:
 
     def due(self, bgr: Pixels, now: float, just_lost: bool) -> Literal["thorough", "quick", None]:
         period, seen = self._settings.scan_period, self._seen
-        # A face that just slipped away has often only moved fast, so look for it at once.
-        if seen is None or not period or (just_lost and now - self._searched_at >= period):
+        if seen is None or not period:
             self._seen, self._scanned_at, self._considered_at = self._samples(bgr), now, now
-            self._searched_at = now if just_lost else self._searched_at
             return "thorough"
-        if now // period == self._considered_at // period:
+        # A face that just slipped away has often only moved fast, so look for it at once.
+        if urgent := just_lost and now - self._searched_at >= period:
+            self._searched_at = now
+        elif now // period == self._considered_at // period:
             return None
         self._considered_at, samples = now, self._samples(bgr)
         least = max(_CONTRAST * cv2.mean(samples)[0], _NOISE)
         is_still = cv2.norm(samples, seen, cv2.NORM_INF) <= least
-        if is_still and now - self._scanned_at < _MOST_SKIPPED * period:
+        if is_still and not urgent and now - self._scanned_at < _MOST_SKIPPED * period:
             return None
         self._seen, self._scanned_at = samples, now
         return "quick"

@@ -18,7 +18,7 @@ _PAUSE = 0.5  # Seconds of stillness that speech goes on through.
 class SpeechDetector:
     def __init__(self) -> None:
         self._samples: deque[tuple[float, float, list[float]]] = deque()  # The newest first.
-        self._spoke_at = self._moved_at = -math.inf
+        self._spoke_at = -math.inf
         self.is_moving = False  # Whether the mouth has moved within the time of a syllable.
         self._last_reading = 0.0
 
@@ -27,7 +27,7 @@ class SpeechDetector:
 
     def may_speak(self, now: float) -> bool:
         """Whether the mouth needs to be looked at in every frame."""
-        return now - self._moved_at < SYLLABLE
+        return self.is_moving or self.is_speaking(now)
 
     def interrupt(self) -> None:
         self._samples.clear()
@@ -51,6 +51,4 @@ class SpeechDetector:
                 self._spoke_at = now
             widest, narrowest = max(widest, then), min(narrowest, then)
         self.is_moving = widest - narrowest > _FIRST_SWING
-        if self.is_moving:
-            self._moved_at = now
         self._samples.appendleft((now, opening, angles))

@@ -27,8 +27,12 @@ class Cost(NamedTuple):
 
 
 def fer_ros(*arguments: object) -> Cost:
-    line = [Path(sys.executable).with_name("fer-ros"), *map(str, arguments)]
-    started = time.monotonic()
+    return cost_of(Path(sys.executable).with_name("fer-ros"), *arguments)
+
+
+def cost_of(*command: object) -> Cost:
+    """The memory is that of the largest process."""
+    line, started = map(str, command), time.monotonic()
     result = subprocess.run([sys.executable, "-c", METER, *line], capture_output=True, text=True)
     if result.returncode:
         sys.exit(result.stderr)

@@ -37,9 +37,10 @@ class Runtime:
 
     @property
     def has_fast_integers(self) -> bool:
-        """Without VNNI, 8-bit products can overflow, and may not be faster either."""
+        """x86 needs VNNI, or its 8-bit products overflow. ARM needs dot products to gain."""
         processor = Path("/proc/cpuinfo")
-        return self.provider == "cpu" and processor.exists() and "_vnni" in processor.read_text()
+        features = processor.read_text() if processor.exists() else ""
+        return self.provider == "cpu" and ("_vnni" in features or "asimddp" in features)
 
     def open(self, graph: bytes) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()

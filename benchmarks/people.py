@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import av
@@ -31,6 +32,8 @@ THINGS = (
 )
 # Seconds, from looking at a frame of each.
 EMPTY_ROOM = ((0, 5), (21, 22), (46, 50), (71, 74), (88, 92), (121, 123), (137, 140))
+
+_stream = cache(fer_ros.Pipeline)
 
 Marks = dict[str, list[bool]]
 Row = dict[str, str]
@@ -77,6 +80,14 @@ def followed(clip: Path, zoom: int = 1) -> list[list[Face]]:
     ]
 
 
+def arriving(photo: Pixels, zoom: float = 0.5) -> list[Face]:
+    """What one quick scan finds in a stream that has already begun."""
+    pipeline, frame = _stream(), cv2.resize(photo, None, fx=zoom, fy=zoom)
+    pipeline.reset()
+    pipeline.process(np.zeros_like(frame), 0.0)
+    return pipeline.process(frame, 1.0)
+
+
 def finding(people: People) -> Marks:
     marks, random = defaultdict(list), np.random.default_rng(0)
     for name in ("dim", "backlit", "masked"):
@@ -85,8 +96,10 @@ def finding(people: People) -> Marks:
                 face = fer_ros.analyze_image(photo)[0]
                 seen = largest(CONDITIONS[name](photo, face, random))
                 found = seen and math.dist(seen.box.centre, face.box.centre) < face.box.width / 2
+                arrivals = arriving(CONDITIONS[name](photo, face, random))
                 for group in groups:
                     marks[f"found, {name}, {group}"].append(bool(found))
+                    marks[f"found in a stream, {name}, {group}"].append(bool(arrivals))
     return dict(sorted(marks.items()))
 
 
@@ -102,6 +115,9 @@ def nobody(people: People) -> Marks:
     random = np.random.default_rng(0)
     return {
         "a false face": [largest(each) is not None for each in pictures],
+        "a false face in a stream": [
+            bool(arriving(np.ascontiguousarray(each), 1)) for each in pictures
+        ],
         "a false face, dim": [largest(dim(each, None, random)) is not None for each in pictures],
     }
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +12,12 @@ import numpy as np
 import pyrealsense2
 import rclpy
 from node_cost import cpu_seconds
+from pacing import FPS, paced
 from processes import running, spin, start_ros
 
 from fer_ros import msg
 from fer_ros.core import topics
+from fer_ros.sources.realsense import RealSenseRecording
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test/support"))
 from software_camera import record
@@ -55,6 +58,13 @@ def measure(recording: Path) -> str:
     )
 
 
+def decoding(recording: Path) -> float:
+    """The share of a core that librealsense takes to play it, which a live camera does not."""
+    source, started = RealSenseRecording(recording), time.process_time()
+    frames = paced(lambda _frame, _stamp: 0, lambda frame: frame, source.frames(), 0)
+    return (time.process_time() - started) / (len(frames) / FPS)
+
+
 def main(data: Path) -> None:
     scenes = {
         "one_face": [frame for clip in footage.one_person(data) for frame in clip][:FRAMES],
@@ -66,7 +76,7 @@ def main(data: Path) -> None:
             file = record(
                 pyrealsense2, Path(folder, f"{name}.db3"), frames, np.full((480, 640), 1500)
             )
-            print(f"{name}: {measure(file)}", flush=True)
+            print(f"{name}: {measure(file)}; decoding alone {decoding(file):.1%}", flush=True)
 
 
 if __name__ == "__main__":

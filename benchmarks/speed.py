@@ -98,12 +98,13 @@ def scenes(data: Path, length: int) -> Iterator[tuple[str, str, list[Clip]]]:
     yield *HEADLINE, in_seconds(desk)
     yield "1, camera moving", "480p", in_seconds(footage.panning(desk))
     clips, short = footage.one_person(data), length // 3
-    one = [frame for clip in clips for frame in clip][:short]
+    one = [frame for clip in clips for frame in clip][:length]
+    yield "1, signing", "480p", in_seconds(one)
+    yield "1, signing, camera moving", "480p", in_seconds(footage.panning(one))
     for faces, size, clip in (
-        ("1, signing", "480p", one),
         ("0", "480p", footage.no_face(data, short)),
-        ("16", "480p", footage.crowd(clips, 4, short)),
-        ("1, signing", "1080p", one),
+        ("16", "480p", footage.crowd(clips, 4, length)),
+        ("1, signing", "1080p", one[:short]),
     ):
         yield faces, size, in_seconds(list(footage.resized(clip, SIZES[size])))
 
@@ -142,7 +143,7 @@ def plot(results: dict[str, Result], file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--frames", type=int, default=360, help="In the first two scenes.")
+    parser.add_argument("--frames", type=int, default=360, help="In most scenes.")
     parser.add_argument("--scenes", type=int, help="Stop after so many.")
     parser.add_argument("--plot", type=Path, help="A picture of the first scene's means.")
     options = parser.parse_args()

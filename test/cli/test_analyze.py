@@ -21,6 +21,32 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two cores")
+def test_several_cores_give_the_output_of_one(folder):
+    (folder / "photos").mkdir()
+    for index in range(120):
+        cv2.imwrite(f"photos/{index}.jpg", smile(200 + index)[100:300, 100:420])
+    for name in ("photos/30.jpg", "photos/99.jpg", "junk.mp4"):
+        (folder / name).write_text("junk " * 500)
+    frames = visit()[:50]
+    clips = write_video(folder / "clip.avi", frames), write_bag(folder / "bag", frames)
+
+    def run(cores, *arguments):
+        pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
+        done = subprocess.run(command("fer-ros", *arguments), capture_output=True, preexec_fn=pin)
+        return done.returncode, done.stdout, done.stderr
+
+    arguments = "analyze", "junk.mp4", "photos", *clips, "--responses"
+    status, records, _ = alone = run(1, *arguments)
+    assert (status, len(records.splitlines())) == (3, 218)
+    assert run(2, *arguments) == alone
+    sets = []
+    for cores in (1, 2):
+        assert run(cores, "harvest", *clips, "--output", cores)[0] == 0
+        sets.append({file.name: file.read_bytes() for file in folder.glob(f"{cores}/**/*.*")})
+    assert sets[0] == sets[1]
+
+
 def test_a_video_and_a_bag_give_the_same_output_every_time(folder):
     frames = visit()[35:55]
     inputs = write_video(folder / "clip.avi", frames), write_bag(folder / "bag", frames)

@@ -248,6 +248,7 @@ def test_a_pause_ends_a_visit_unless_the_file_plays_in_lock_step(
 ):
     events = graph.collect(msg.ExpressionEvent, topics.EVENTS)
     graph.start("perception", input_timeout=0.3)
+    graph.until(lambda: graph.node.count_publishers(f"{graph.namespace}/{topics.EVENTS}"))
     video = encode_video(tmp_path / "a.mkv", [smile()] * 4, times=[0, 100, 1300, 1400])
     graph.until_exit(graph.start("camera", source=video, lock_step=lock_step))
     assert [event.kind for event in events].count("appeared") == visits

@@ -17,6 +17,7 @@ from std_msgs.msg import Header
 
 from fer_ros import Box, Depth, DepthSensor, InputError, Intrinsics, msg
 from fer_ros.core import topics
+from fer_ros.core.messages import nanoseconds
 from fer_ros.core.transforms import StaticTransforms, quaternion_of, rigid
 from fer_ros.core.types import Frame
 from fer_ros.ros.image_messages import to_camera_info, to_depth_image
@@ -177,3 +178,15 @@ def test_our_camera_aligns_only_for_an_outside_subscriber(graph, rs, tmp_path):
     graph.until(lambda: not graph.node.count_subscribers(f"{graph.namespace}/{topics.DEPTH_IMAGE}"))
     aligned = graph.collect(Image, topics.DEPTH_IMAGE, 1)
     assert graph.until(lambda: aligned)[0].header.frame_id == results[-1].header.frame_id
+
+
+@pytest.mark.parametrize(("depth_rate", "images"), [(10.0, 4), (0.0, 12)])
+def test_depth_at_a_lower_rate_still_places_every_frame(graph, rs, tmp_path, depth_rate, images):
+    recording = record(rs, tmp_path / "a.db3", [smile()] * 12, np.full((480, 640), 1000))
+    results = graph.collect(msg.ExpressionArray, topics.EXPRESSIONS)
+    depths = graph.collect(Image, topics.UNALIGNED_DEPTH)
+    graph.start("perception")
+    graph.start("camera", source=recording, loop=True, lock_step=True, depth_rate=depth_rate)
+    graph.until(lambda: len(results) >= 48)
+    assert all(map(position, results[-24:]))
+    assert len({nanoseconds(each.header) for each in depths}) == pytest.approx(images, abs=1)

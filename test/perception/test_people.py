@@ -95,8 +95,16 @@ def test_a_skull_on_a_shirt_is_nobody(data):
 
 
 BOUNDS = {
-    "finding": {"found, dim, black": (0.95, 1), "found, backlit, black": (0.95, 1)},
-    "nobody": {"a false face": (0, 0), "a false face, dim": (0, 0)},
+    "finding": {
+        f"found{how}, {light}, black": (0.95, 1)
+        for how in ("", " in a stream")
+        for light in ("dim", "backlit")
+    },
+    "nobody": {
+        "a false face": (0, 0),
+        "a false face in a stream": (0, 0),
+        "a false face, dim": (0, 0),
+    },
     "covering": {
         "unreadable, uncovered": (0, 0.02),
         "readable and wrong, one eye covered": (0, 0.03),

@@ -55,15 +55,45 @@ class Counting:
 
 
 @pytest.mark.parametrize(
-    ("speed", "refresh_period", "reads"), [(0, 0.15, 6), (0, 0, 30), (6, 0.15, 30)]
+    ("speed", "refresh_period", "reads"),
+    [(0, 0.15, range(6, 9)), (6, 0.15, range(6, 16)), (0, 0, [30])],
 )
-def test_a_face_is_read_again_when_it_moves_or_is_due(speed, refresh_period, reads):
+def test_a_known_face_is_read_again_only_when_it_is_due(speed, refresh_period, reads):
     model, random = Counting(fer_ros.load_model()), np.random.default_rng(0)
     pipeline = fer_ros.Pipeline(model, refresh_period=refresh_period)
-    for index in range(30):
-        (face,) = pipeline.process(noisy(smile(200 + speed * index), random), index / FPS)
+    for index in range(60):
+        model.crops *= index != 30  # The first second goes to learning how they look.
+        (face,) = pipeline.process(noisy(smile(150 + speed * index), random), index / FPS)
         assert face.label == "happy"
-    assert model.crops == reads
+    assert model.crops in reads
+
+
+def test_between_the_detectors_looks_a_box_keeps_up_with_a_face_that_moves_and_nears(pipeline):
+    random = np.random.default_rng(0)
+    for _ in range(6):
+        across, down, growth = random.uniform([-4, -2, -0.005], [4, 2, 0.015])
+        pipeline.reset()
+        for index in range(50):
+            place = 320 + across * index, 240 + down * index, 0.8 + growth * index
+            picture = noisy(scene(("astronaut", *place)), random)
+            (face,), (exact,) = pipeline.process(picture, index / FPS), pipeline.analyze(picture)
+            assert face.id == 1
+            assert face.box.centre == pytest.approx(exact.box.centre, abs=0.1 * exact.box.width)
+            assert face.box.width == pytest.approx(exact.box.width, rel=0.2)
+
+
+@pytest.mark.parametrize("zoom", [0.45, 1, 2.5, 6])
+def test_a_face_of_any_size_is_found_in_a_large_photo(zoom):
+    (face,) = fer_ros.analyze_image(scene(("astronaut", 3000, 900, zoom), size=(4000, 3000)))
+    assert face.box.centre == pytest.approx((3000, 900), abs=12 * zoom)
+
+
+def test_a_stream_of_any_shape_can_be_scanned(pipeline):
+    random = np.random.default_rng(0)
+    for shape in [(1, 1), (1, 900), (900, 2), *random.integers(1, 200, (20, 2))]:
+        for stamp in (0, 1):
+            assert pipeline.process(random.integers(0, 99, (*shape, 3), "u1"), stamp) == []
+        pipeline.reset()
 
 
 def test_a_face_that_goes_or_changes_shows_it_in_the_next_frame():

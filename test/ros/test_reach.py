@@ -111,3 +111,11 @@ def test_a_users_profile_is_kept_and_an_unknown_middleware_is_not_trusted(monkey
     assert os.environ == mine
     with pytest.raises(InputError, match="cannot keep the images on this machine under rmw_zenoh"):
         environment.choose_reach(False, "rmw_zenoh_cpp")
+
+
+def test_a_node_with_a_small_segment_stays_on_the_machine_too():
+    line = command("interaction_node", "--no-network")
+    assert (
+        two_hosts(["bash", "-c", f"timeout 3 {shlex.join(map(str, line))}; true"], ["sleep", "9"])
+        == 0
+    )

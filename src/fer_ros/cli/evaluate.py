@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from fer_ros.cli.flags import OVERWRITE, add_flags, add_path, add_switch
+from fer_ros.cli.workers import usable_cores
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import check_output, is_signed, replacing
 from fer_ros.core.preprocessing import Preprocessing
@@ -39,7 +40,7 @@ def execute(options: argparse.Namespace) -> SkipLog:
 
     data = DataSettings.among(vars(options))
     models = {
-        name: load_model(None if name == "shipped" else name)
+        name: load_model(None if name == "shipped" else name, usable_cores())
         for name in options.model or ["shipped"]
     }
     _check_outputs(options, len(models) * len(options.datasets))

@@ -20,9 +20,12 @@ R = TypeVar("R")
 _MOST_WORKERS = 16  # Each takes about 120 MB.
 
 
+def usable_cores() -> int:
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+
+
 def worker_count(settings: PipelineSettings) -> int:
-    cores = len(os.sched_getaffinity(0)) if settings.provider == "cpu" else 1
-    return min(cores // settings.threads, _MOST_WORKERS)
+    return usable_cores() // settings.threads if settings.provider == "cpu" else 1
 
 
 def side_by_side(

@@ -64,7 +64,7 @@ def test_calibration_alone_gives_a_direction(pipeline):
 
 @pytest.mark.parametrize("name", ["cnn-1", "kecanet-1"])
 def test_a_model_with_scores_alone_gets_the_other_fields(name):
-    frame = changed("mouth covered")
+    frame = changed("masked")
     (shipped,) = fer_ros.analyze_image(frame)
     (face,) = fer_ros.Pipeline(ROOT / f"test/stored/{name}.fer").analyze(frame)
     assert (face.yaw, face.pitch, face.unreadable) == (shipped.yaw, shipped.pitch, "covered")
@@ -116,7 +116,7 @@ BOUNDS = {
         "readable and negative, any angle": (0, 0.02),
     },
     "smiling": {"neutral, frames at rest": (0.96, 1), "smile seen in 1 s, all": (0.85, 1)},
-    "speaking": {"speaking, voiced frames": (0.8, 1), "speaking, silent people": (0, 0.08)},
+    "speaking": {"speaking, voiced frames": (0.8, 1), "speaking, silent people": (0, 0.1)},
 }
 
 

@@ -87,6 +87,8 @@ def test_a_node_joins_the_network_unless_told_not_to(tmp_path, video, flags, rea
 )
 def test_the_launch_files(tmp_path, video, arguments, far):
     line = ["ros2", "launch", "fer_ros", *arguments.format(video).split()]
+    if "robot.launch.xml" in line:  # It outlasts its file.
+        line = ["timeout", "--preserve-status", "--foreground", "--signal=INT", "12", *line]
     assert pictures_seen(tmp_path, line) == (True, far)
 
 

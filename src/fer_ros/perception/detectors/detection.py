@@ -35,9 +35,12 @@ class Detection:
         return self.box.within(bgr.shape[1], bgr.shape[0]).area >= share * self.box.area
 
     def is_near(self, other: "Detection", reach: float = _REACH) -> bool:
-        """Whether the other has nearly this place and this size."""
+        return self.distance_to(other) < reach
+
+    def distance_to(self, other: "Detection") -> float:
+        """How far the other is in place and in size, in face sizes."""
         moved = math.dist(self.box.centre, other.box.centre) / math.sqrt(self.box.area)
-        return moved + abs(math.log(other.box.area / self.box.area)) / 2 < reach
+        return moved + abs(math.log(other.box.area / self.box.area)) / 2
 
     def moved(self, across: float, down: float) -> "Detection":
         box = self.box._replace(x=self.box.x + across, y=self.box.y + down)
@@ -71,17 +74,19 @@ def new_faces(
     thorough: bool,
     hidden: Sequence[Box] = (),
 ) -> list[Detection]:
-    """The faces that a scan finds, largest first, without the prints on people's clothes."""
+    """The faces that a scan finds, largest first, without those that a body only suggests."""
     found = sorted(detector.scan(bgr, known, thorough), key=lambda face: -face.box.area)
     heads = [*known, *hidden, *(face.box for face in found)]
-    return [face for face in found if not any(_is_print(face, head) for head in heads)]
+    return [face for face in found if not any(_is_on_body(face, head) for head in heads)]
 
 
-def _is_print(face: Detection, head: Box) -> bool:
-    """A doubtful face on someone's chest that is far larger than their own."""
-    aside, below = (face.box.centre[0] - head.centre[0]), (face.box.centre[1] - head.centre[1])
-    on_chest = abs(aside) < head.width and head.height < below < 4 * head.height
-    return on_chest and face.box.width > 1.5 * head.width and face.score < _CERTAIN
+def _is_on_body(face: Detection, head: Box) -> bool:
+    """A doubtful face that is someone's throat, or on their chest and far larger than their own."""
+    aside = abs(face.box.centre[0] - head.centre[0]) / head.width
+    below = (face.box.centre[1] - head.centre[1]) / head.height
+    is_throat = aside < 0.35 and 0.5 < below < 1.1
+    is_print = aside < 1 and 1 < below < 4 and face.box.width > 1.5 * head.width
+    return face.score < _CERTAIN and (is_throat or is_print)
 
 
 def settled(

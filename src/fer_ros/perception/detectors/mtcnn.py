@@ -52,9 +52,9 @@ class Mtcnn:
         if not len(boxes):
             return []
         faces = self._locate(bgr, [Window.around(Box(*box)) for box in boxes.tolist()])
-        faces = [face for face in faces if face.score >= self._threshold]
-        faces.sort(key=lambda face: -face.score)
-        return others(settled(self, bgr, others(faces, known=()), self._threshold), known)
+        likely = [face for face in faces if face.score >= self._threshold]
+        faces = settled(self, bgr, likely, self._threshold)
+        return others(sorted(faces, key=lambda face: -face.score), known)
 
     def follow(self, bgr: Pixels, faces: Sequence[Detection]) -> list[Detection]:
         return self._locate(bgr, [Window.around(face.box, face.roll) for face in faces])

@@ -123,6 +123,7 @@ class Tracker:
                 if not track.visible
                 and (track in before or track.has_just_slipped(now))
                 and track.detection.is_near(detection)
+                and min(found, key=track.detection.distance_to) is detection
             ]
             if len(slipped) == 1:
                 slipped[0].locate(detection, bgr, now)

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice, product
 from pathlib import Path
 
 import av
@@ -72,11 +73,11 @@ def largest(photo: Pixels) -> Face | None:
     return next(iter(fer_ros.analyze_image(photo)), None)
 
 
-def followed(clip: Path, zoom: int = 1) -> list[list[Face]]:
+def followed(clip: Path, zoom: int = 1, start: int = 0) -> list[list[Face]]:
     pipeline = fer_ros.Pipeline()
     return [
         pipeline.process(cv2.resize(frame.bgr, None, fx=zoom, fy=zoom), frame.stamp)
-        for frame in Video(clip).frames()
+        for frame in islice(Video(clip).frames(), start, None)
     ]
 
 
@@ -210,12 +211,14 @@ def speaking(people: People) -> Marks:
         marks["speaking, silent people"] += [face.speaking for face in faces]
         marks["readable and negative, silent people"] += map(is_taken_as_negative, faces)
         marks["unreadable, silent people"] += [bool(face.unreadable) for face in faces]
-    for clip in [] if people.tuning else sorted((people.data / "clips/talking").iterdir()):
-        results = followed(clip)
+    talking = [] if people.tuning else sorted((people.data / "clips/talking").iterdir())
+    # A resting face is not read in every frame, so the result depends on where a clip starts.
+    for clip, start in product(talking, range(5)):
+        results = followed(clip, start=start)
         marks["neutral, frames of talking people"] += _are("neutral", results)
         marks["speaking, voiced frames"] += [
             any(face.speaking for face in faces)
-            for faces, loud in zip(results, voiced(clip, len(results)), strict=True)
+            for faces, loud in zip(results, voiced(clip, start + len(results))[start:], strict=True)
             if loud
         ]
     return marks

@@ -67,7 +67,7 @@ def test_a_head_is_followed_as_it_tilts(pipeline):
 
 
 def test_yunet_follows_a_face_and_frames_it_as_mtcnn_does(pipeline, yunet_file):
-    stream = fer_ros.Pipeline(detector="yunet", yunet_file=yunet_file)
+    stream = fer_ros.Pipeline(detector="yunet", yunet_file=yunet_file, refresh_period=0)
     for index in range(20):
         picture = smile(200 + 5 * index)
         (face,), (reference,) = stream.process(picture, index / FPS), pipeline.analyze(picture)

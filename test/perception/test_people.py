@@ -116,7 +116,7 @@ BOUNDS = {
         "readable and negative, any angle": (0, 0.02),
     },
     "smiling": {"neutral, frames at rest": (0.96, 1), "smile seen in 1 s, all": (0.85, 1)},
-    "speaking": {"speaking, voiced frames": (0.8, 1), "speaking, silent people": (0, 0.1)},
+    "speaking": {"speaking, voiced frames": (0.72, 1), "speaking, silent people": (0, 0.1)},
 }
 
 

@@ -1,6 +1,7 @@
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from fer_ros.core.pose import roll_of
 from fer_ros.core.resources import SHIPPED_MODEL
 from fer_ros.core.runtime import PROVIDERS, Runtime
 from fer_ros.perception.detectors import mtcnn_graphs, yunet
+from fer_ros.perception.detectors.detection import Detection, new_faces
 
 
 @pytest.fixture
@@ -56,6 +58,16 @@ def test_the_rewritten_graphs_equal_the_published_networks(torch, network, graph
     published = as_published(torch, network, bgr, pools)
     # The hidden layer follows, for the mask heads.
     assert output[..., : published.shape[-1]] == pytest.approx(published, abs=1e-3)
+
+
+def test_a_doubtful_face_right_below_a_head_is_a_throat_unless_that_head_has_gone():
+    head, lower = fer_ros.Box(100, 50, 100, 120), fer_ros.Box(110, 155, 100, 120)
+
+    def found(score, known=(), hidden=()):
+        detector = SimpleNamespace(scan=lambda *_: [Detection(lower, (), score)])
+        return len(new_faces(detector, scene(), known, False, hidden))
+
+    assert (found(0.95, [head]), found(0.999, [head]), found(0.95, hidden=[head])) == (0, 1, 1)
 
 
 def test_a_head_is_followed_as_it_tilts(pipeline):

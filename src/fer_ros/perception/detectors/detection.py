@@ -76,17 +76,32 @@ def new_faces(
 ) -> list[Detection]:
     """The faces that a scan finds, largest first, without those that a body only suggests."""
     found = sorted(detector.scan(bgr, known, thorough), key=lambda face: -face.box.area)
-    heads = [*known, *hidden, *(face.box for face in found)]
-    return [face for face in found if not any(_is_on_body(face, head) for head in heads)]
+    heads = [*known, *(face.box for face in found)]
+    return [
+        face
+        for face in found
+        if face.score >= _CERTAIN
+        or not (
+            any(_is_throat(face.box, head) for head in heads)
+            or any(_is_print(face.box, head) for head in (*heads, *hidden))
+        )
+    ]
 
 
-def _is_on_body(face: Detection, head: Box) -> bool:
-    """A doubtful face that is someone's throat, or on their chest and far larger than their own."""
-    aside = abs(face.box.centre[0] - head.centre[0]) / head.width
-    below = (face.box.centre[1] - head.centre[1]) / head.height
-    is_throat = aside < 0.35 and 0.5 < below < 1.1
-    is_print = aside < 1 and 1 < below < 4 and face.box.width > 1.5 * head.width
-    return face.score < _CERTAIN and (is_throat or is_print)
+def _is_throat(box: Box, head: Box) -> bool:
+    aside, below = _offset(box, head)
+    return aside < 0.35 and 0.5 < below < 1.1
+
+
+def _is_print(box: Box, head: Box) -> bool:
+    """On someone's chest, and far larger than their own face."""
+    aside, below = _offset(box, head)
+    return aside < 1 and 1 < below < 4 and box.width > 1.5 * head.width
+
+
+def _offset(box: Box, head: Box) -> tuple[float, float]:
+    (x, y), (head_x, head_y) = box.centre, head.centre
+    return abs(x - head_x) / head.width, (y - head_y) / head.height
 
 
 def settled(

@@ -26,6 +26,7 @@ _WINDOW, _STRIDE = 12, 2  # P-Net's view and step, in pixels of a pyramid level.
 _HEIGHT_OVER_WIDTH = 1.2  # Of a face. The window fits its height.
 _PYRAMID_STEP = 0.709  # Halves the area.
 _BATCH_PIXELS = 2 * 48 * 48  # Keeps a batch in the cache, and the memory that it leaves small.
+_THOROUGH_LOGIT, _QUICK_LOGIT = -2.0, 0.0  # The scout's. A stream gets another try soon.
 _PROPOSAL_LOGIT = math.log(0.6 / 0.4)
 _REFINEMENT_LOGIT = math.log(0.7 / 0.3)
 _LARGEST_LEVEL = 500 * 300  # Pixels. Faces that only a larger level shows are left to the scout.
@@ -45,7 +46,8 @@ class Mtcnn:
 
     def scan(self, bgr: Pixels, known: Sequence[Box], thorough: bool) -> list[Detection]:
         pyramid = Pyramid(bgr)
-        proposals = [self._scout.propose(bgr, self._smallest)]
+        least_logit = _THOROUGH_LOGIT if thorough else _QUICK_LOGIT
+        proposals = [self._scout.propose(bgr, self._smallest, least_logit)]
         if thorough:
             proposals.append(self._propose(pyramid))
         boxes = np.concatenate([self._refine(pyramid, each, known) for each in proposals])

@@ -16,7 +16,6 @@ from fer_ros.perception.detectors.detection import suppress
 SMALLEST = 12  # A face's long side in a level's pixels. Each level covers up to twice that.
 STRIDE = 4
 _GAP = 2  # Pixels between the levels.
-_LEAST_LOGIT = -2.0
 _LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 3)
 
 
@@ -28,12 +27,12 @@ class Scout:
     def __init__(self, runtime: Runtime) -> None:
         self._session = runtime.open(SCOUT.read_bytes())
 
-    def propose(self, bgr: Pixels, smallest: float) -> Floats:
+    def propose(self, bgr: Pixels, smallest: float, least_logit: float) -> Floats:
         """Squares, as rows of x, y, width, height, that may be faces with sides from `smallest`."""
         levels = _levels(bgr, SMALLEST / smallest)
         sheet, corners = _side_by_side(levels)
         (cells,) = self._session.run(None, {INPUT: as_input(sheet)[None, None]})[0]
-        rows, columns = np.nonzero(cells[0] >= _LEAST_LOGIT)
+        rows, columns = np.nonzero(cells[0] >= least_logit)
         if not len(rows):
             return np.empty((0, 4), np.float32)
         logits, across, down, sizes = cells[:, rows, columns]
@@ -43,7 +42,7 @@ class Scout:
         x, y = x + (across - 0.5) * sides, y + (down - 0.5) * sides
         squares = np.column_stack([x - corners[level, 0], y - corners[level, 1], sides, sides])
         squares = (squares * zoom[:, None]).astype(np.float32)
-        return np.asarray(squares[suppress(squares, 1 + logits - _LEAST_LOGIT, 0.5)])
+        return np.asarray(squares[suppress(squares, 1 + logits - least_logit, 0.5)])
 
 
 def _levels(bgr: Pixels, scale: float) -> list[Numbers]:

@@ -65,7 +65,7 @@ def main() -> None:
         print("frames  faces  crops  ms/frame  MB in " + ", ".join(NODES))
         started = time.monotonic()
         for visit in range(VISITS):
-            topic = f"/humans/faces/soak_{os.getpid()}_f{visit + 1}/aligned"
+            topic = f"/humans/faces/soak_{os.getpid()}_f{len(ids) + 1}/aligned"
             subscription = probe.create_subscription(Image, topic, lambda _: crops.append(None), 1)
             for step in range(FRAMES_PER_VISIT):
                 picture = np.full((240, 320, 3), 110, np.uint8)

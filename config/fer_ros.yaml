@@ -59,9 +59,9 @@
     detection_threshold: 0.9
     # Minimum score of a face that is being followed. (0.0 to 1.0)
     follow_threshold: 0.5
-    # Seconds over which one scan for new faces is spread. The scan skips regions that have not changed. 0 scans the whole of every frame. (0.0 to 10.0)
+    # Seconds between scans for new faces. An image that has not changed is scanned less often. 0 scans every frame as thoroughly as a photo. (0.0 to 10.0)
     scan_period: 0.25
-    # Seconds for which a face that looks the same keeps its box and its raw scores. 0 runs the networks on every face in every frame. (0.0 to 10.0)
+    # Seconds for which a face that looks the same keeps its scores. 0 runs the networks on every face in every frame. (0.0 to 10.0)
     refresh_period: 0.15
     # Seconds after which a hidden face has left. (0.0 to 60.0)
     forget_after: 1.5

@@ -49,13 +49,13 @@ class PipelineSettings(Settings):
     )
     scan_period: float = setting(
         0.25,
-        "Seconds over which one scan for new faces is spread. The scan skips regions that have "
-        "not changed. 0 scans the whole of every frame.",
+        "Seconds between scans for new faces. An image that has not changed is scanned less "
+        "often. 0 scans every frame as thoroughly as a photo.",
         (0.0, 10.0),
     )
     refresh_period: float = setting(
         0.15,
-        "Seconds for which a face that looks the same keeps its box and its raw scores. "
+        "Seconds for which a face that looks the same keeps its scores. "
         "0 runs the networks on every face in every frame.",
         (0.0, 10.0),
     )

@@ -2,16 +2,17 @@
 
 import multiprocessing
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack
 from multiprocessing.connection import wait
 from threading import Thread
 from typing import TypeVar
 
 from fer_ros.core.errors import InputError
+from fer_ros.core.signals import uninterrupted
 from fer_ros.perception.settings import PipelineSettings
 
 T = TypeVar("T")
@@ -21,7 +22,9 @@ _MOST_WORKERS = 16  # Each takes about 120 MB.
 
 
 def usable_cores() -> int:
-    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    import joblib  # It also respects a container's quota.
+
+    return min(int(joblib.cpu_count()), _MOST_WORKERS)
 
 
 def worker_count(settings: PipelineSettings) -> int:
@@ -33,11 +36,14 @@ def side_by_side(
 ) -> Generator[R, None, None]:
     # A forked process would inherit the locks of OpenCV's and ONNX Runtime's threads.
     context, others = multiprocessing.get_context("spawn"), multiprocessing.active_children()
-    with ProcessPoolExecutor(workers, context, _prepare_worker) as pool:
+    with ExitStack() as stack:
+        with uninterrupted():
+            pool = stack.enter_context(ProcessPoolExecutor(workers, context, _prepare_worker))
         waiting: deque[Future[R]] = deque()
         try:
             for item in items:
-                waiting.append(pool.submit(job, item))
+                with uninterrupted():  # A pool that has half started cannot be shut down.
+                    waiting.append(pool.submit(job, item))
                 if len(waiting) > 4 * workers:  # Bounds the results that wait for their turn.
                     yield waiting.popleft().result()
             while waiting:
@@ -54,7 +60,6 @@ def _prepare_worker() -> None:
     import cv2
 
     cv2.setNumThreads(1)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The command ends its workers.
     Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -58,10 +58,11 @@ def test_neutral_takes_the_calm_frames_and_a_held_face_gives_one_crop(monkeypatc
 
 def test_blur_is_no_peak():
     blurred = cv2.blur(gasping(0), (11, 11))
-    pictures = [blurred if 2 <= index < 8 else gasping(amount) for index, amount in enumerate(ARC)]
+    amounts = [0] * 25 + ARC  # Blur can pass for speech, which must be over before the peak.
+    pictures = [blurred if 2 <= at < 8 else gasping(amount) for at, amount in enumerate(amounts)]
     indices, dropped = picked(pictures, label="surprised")
     assert dropped["blurred"] == 6
-    assert min(ARC[index] for index in indices) >= 0.7
+    assert min(amounts[index] for index in indices) >= 0.7
 
 
 def test_a_peak_is_measured_in_seconds():

@@ -1,7 +1,7 @@
 """Knowing that the other nodes have found each other, before a file's first frame goes out.
 
 DDS discovers peers pair by pair, and one pair can lag the rest by seconds. So the camera asks
-each of our nodes which ends of `expression` it sees, until all see what the camera does.
+each of our nodes which ends of the result topics it sees, until all see what the camera does.
 """
 
 from threading import Event
@@ -14,6 +14,14 @@ from std_srvs.srv import Trigger
 from fer_ros.core import topics
 
 _SERVICE = "peers"
+_RESULTS = (
+    topics.EXPRESSIONS,
+    topics.FACES,
+    topics.EVENTS,
+    topics.ATTENTION,
+    topics.VISITS,
+    topics.RESPONSE,
+)
 
 
 def serve_peer_counts(node: Node) -> None:
@@ -60,5 +68,9 @@ class Rendezvous:
 
 
 def _peer_counts(node: Node) -> str:
-    topic = node.resolve_topic_name(topics.EXPRESSIONS)
-    return f"{node.count_publishers(topic)} publishing, {node.count_subscribers(topic)} subscribed"
+    # Named from this one topic, so that nodes whose other remappings differ still agree.
+    root = node.resolve_topic_name(topics.EXPRESSIONS)
+    return "; ".join(
+        f"{node.count_publishers(topic)} publishing, {node.count_subscribers(topic)} subscribed"
+        for topic in (root + name.removeprefix(topics.EXPRESSIONS) for name in _RESULTS)
+    )

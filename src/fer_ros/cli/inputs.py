@@ -12,6 +12,7 @@ from fer_ros.cli.workers import side_by_side
 from fer_ros.core.errors import InputError
 from fer_ros.core.skipping import Skip, SkipLog
 from fer_ros.core.types import Frame
+from fer_ros.sources.bags.finding import bag_files
 from fer_ros.sources.opening import check_exists, open_path
 from fer_ros.sources.protocol import Source
 from fer_ros.sources.settings import SourceSettings
@@ -86,9 +87,10 @@ class Inputs:
 
     def _parts(self, path: Path, split_folders: bool) -> list[_Part]:
         if split_folders and path.is_dir():
-            with suppress(InputError):  # Reading it will say what is wrong.
-                if isinstance(source := open_path(path, self._settings), Stills):
-                    return [_Part(path, photos) for photos in source.split(_PHOTOS_PER_PART)]
+            with suppress(InputError, PermissionError):  # Reading it will say what is wrong.
+                if not bag_files(path):
+                    photos = Stills(path, self._settings.fps)
+                    return [_Part(path, some) for some in photos.split(_PHOTOS_PER_PART)]
         return [_Part(path)]
 
     def _note(self, fault: _Fault) -> None:

@@ -6,28 +6,18 @@ from functools import partial
 
 from rclpy.serialization import serialize_message
 
-from fer_ros import msg
-from fer_ros.core import topics
 from fer_ros.core.errors import InputError
 from fer_ros.core.files import user_path
 from fer_ros.core.messages import Stamped, nanoseconds
 from fer_ros.ros.health import Health, Meter
 from fer_ros.ros.lifecycle import ManagedNode
+from fer_ros.ros.results import RECORDED
 from fer_ros.ros.settings import RecorderSettings
 from fer_ros.sources.bags.storage import Topic
 from fer_ros.sources.bags.writing import BagWriter, check_new_bag, described
 
 _FLUSH_PERIOD = 0.5  # Seconds. It bounds what is lost if the process is killed.
 _QUEUE_DEPTH = 1000  # A slow disk must not cost messages.
-# `expression` is last, because replay starts once that topic has its listeners.
-_RECORDED = {
-    topics.FACES: msg.FaceArray,
-    topics.EVENTS: msg.ExpressionEvent,
-    topics.VISITS: msg.ExpressionEvent,
-    topics.ATTENTION: msg.Attention,
-    topics.RESPONSE: msg.Response,
-    topics.EXPRESSIONS: msg.ExpressionArray,
-}
 
 
 class RecorderNode(ManagedNode[RecorderSettings]):
@@ -51,7 +41,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self._writer = None
 
     def start(self) -> None:
-        for name, kind in _RECORDED.items():
+        for name, kind in RECORDED.items():
             self.subscribe(kind, name, partial(self._write, name), _QUEUE_DEPTH)
         self.every(_FLUSH_PERIOD, self._flush)
 
@@ -81,7 +71,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
     def _open(self) -> BagWriter:
         self._topics = {
             name: described(Topic(self.resolve_topic_name(name), f"fer_ros/msg/{kind.__name__}"))
-            for name, kind in _RECORDED.items()
+            for name, kind in RECORDED.items()
         }
         writer = BagWriter(self._folder)
         for topic in self._topics.values():

@@ -51,8 +51,6 @@ class Mtcnn:
         if thorough:
             proposals.append(self._propose(pyramid))
         boxes = np.concatenate([self._refine(pyramid, each, known) for each in proposals])
-        if not len(boxes):
-            return []
         faces = self._locate(bgr, [Window.around(Box(*box)) for box in boxes.tolist()])
         likely = [face for face in faces if face.score >= self._threshold]
         faces = settled(self, bgr, likely, self._threshold)

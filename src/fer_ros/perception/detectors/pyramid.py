@@ -8,7 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fer_ros.core.preprocessing import cut_square
-from fer_ros.core.types import Pixels
+from fer_ros.core.types import Numbers, Pixels
+
+
+def halved(picture: Numbers) -> Numbers:
+    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 class Pyramid:
@@ -32,7 +36,6 @@ class Pyramid:
     def _halved(self, times: int) -> tuple[NDArray[Any], int]:
         """Halved so often, or as often as it can be, and by what factor that is."""
         while len(self._halves) <= times and min(self._halves[-1].shape[:2]) >= 2:
-            half = cv2.resize(self._halves[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            self._halves.append(half)
+            self._halves.append(halved(self._halves[-1]))
         times = min(max(times, 0), len(self._halves) - 1)
         return self._halves[times], 2**times

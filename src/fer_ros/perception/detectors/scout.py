@@ -12,6 +12,7 @@ from fer_ros.core.runtime import Runtime
 from fer_ros.core.types import Floats, Numbers, Pixels
 from fer_ros.methods.cnn import INPUT
 from fer_ros.perception.detectors.detection import suppress
+from fer_ros.perception.detectors.pyramid import halved
 
 SMALLEST = 12  # A face's long side in a level's pixels. Each level covers up to twice that.
 STRIDE = 4
@@ -49,15 +50,11 @@ def _levels(bgr: Pixels, scale: float) -> list[Numbers]:
     """The picture in grey at this scale, and then halved again and again."""
     level = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
     while scale <= 0.5 and min(level.shape) >= 2:
-        level, scale = _halved(level), 2 * scale
+        level, scale = halved(level), 2 * scale
     levels = [cv2.resize(level, [max(round(side * scale), 1) for side in level.shape[::-1]])]
     while min(levels[-1].shape) >= 2 * SMALLEST:
-        levels.append(_halved(levels[-1]))
+        levels.append(halved(levels[-1]))
     return levels
-
-
-def _halved(grey: Numbers) -> Numbers:
-    return cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def _side_by_side(levels: list[Numbers]) -> tuple[Numbers, Numbers]:

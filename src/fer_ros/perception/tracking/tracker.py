@@ -60,7 +60,8 @@ class Tracker:
         # Where two tracks land on one face, it belongs to the one that saw it last.
         tracks = sorted(self.tracks, key=lambda track: -track.seen_at)
         # Following copes with a slow camera. A fast one loses faces, or mixes them up.
-        shift = self._motion.shift() if tracks and self._motion.may_be_fast() else None
+        may_be_fast = tracks and self._motion.may_be_fast()
+        shift = self._motion.shift() if may_be_fast else None
         period = self._settings.refresh_period
         moved = [each for each in tracks if not each.glide(bgr, now, period, shift or (0, 0))]
         found = self._find(bgr, moved)
@@ -68,8 +69,8 @@ class Tracker:
         for track in moved:
             if track not in found:
                 del places[track]
-        if len(places) < len(tracks):
-            shift = shift or self._motion.shift()
+        if len(places) < len(tracks) and not may_be_fast:
+            shift = self._motion.shift()
         if shift:
             behind = [track for track in moved if track.seen_at < now]
             for track in behind:

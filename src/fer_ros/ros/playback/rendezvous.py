@@ -12,16 +12,9 @@ from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from fer_ros.core import topics
+from fer_ros.ros.results import RECORDED
 
 _SERVICE = "peers"
-_RESULTS = (
-    topics.EXPRESSIONS,
-    topics.FACES,
-    topics.EVENTS,
-    topics.ATTENTION,
-    topics.VISITS,
-    topics.RESPONSE,
-)
 
 
 def serve_peer_counts(node: Node) -> None:
@@ -72,5 +65,5 @@ def _peer_counts(node: Node) -> str:
     root = node.resolve_topic_name(topics.EXPRESSIONS)
     return "; ".join(
         f"{node.count_publishers(topic)} publishing, {node.count_subscribers(topic)} subscribed"
-        for topic in (root + name.removeprefix(topics.EXPRESSIONS) for name in _RESULTS)
+        for topic in (root + name.removeprefix(topics.EXPRESSIONS) for name in RECORDED)
     )
